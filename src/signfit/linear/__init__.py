@@ -1,0 +1,1 @@
+"""Sign-constrained linear models."""

@@ -1,0 +1,1 @@
+"""SVM-pairwise: classification from similarities to the training items."""

@@ -1,0 +1,1 @@
+"""What the Snakemake rules call: config, job planning and the steps themselves."""

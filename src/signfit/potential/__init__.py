@@ -1,0 +1,1 @@
+"""The Potential SVM, for dyadic data and indefinite kernels."""

@@ -1,0 +1,1 @@
+"""Statistics, figures, tables, claims and HTML. Nothing here fits a model."""

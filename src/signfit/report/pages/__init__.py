@@ -1,0 +1,1 @@
+"""One module a study: what its page shows."""

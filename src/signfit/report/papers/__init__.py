@@ -1,0 +1,1 @@
+"""One module a paper: the verdicts on its claims."""

@@ -1,0 +1,1 @@
+"""The robust SVM for uncertain kernels."""

@@ -1,0 +1,1 @@
+"""Protocols: prepared data and parameters in, tidy tables out."""

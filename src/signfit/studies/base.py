@@ -1,0 +1,15 @@
+"""What every study shares."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+Params = Mapping[str, Any]
+Tables = dict[str, pd.DataFrame]
+
+
+def generator(seed: int, *position: int) -> np.random.Generator:
+    """The random stream of one repeat, the same whichever job runs it."""
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=position))
