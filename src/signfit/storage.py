@@ -36,8 +36,10 @@ def check_version(path: Path | str, found: object, supported: int) -> None:
         )
 
 
-def write_json(path: Path | str, content: Mapping[str, Any], version: int = 1) -> None:
-    write_text(path, json.dumps({"format_version": version, **content}, indent=1, ensure_ascii=False) + "\n")
+def write_json(path: Path | str, content: Mapping[str, Any], version: int = 1, indent: int | None = 1) -> None:
+    """NumPy arrays and scalars are written as lists and numbers."""
+    stored = {"format_version": version, **content}
+    write_text(path, json.dumps(stored, indent=indent, ensure_ascii=False, default=lambda value: value.tolist()) + "\n")
 
 
 def read_json(path: Path | str, version: int = 1) -> dict[str, Any]:

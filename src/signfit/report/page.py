@@ -1,0 +1,70 @@
+"""An experiment's page: writes each table and figure, and keeps their order for the HTML."""
+
+import hashlib
+import re
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from signfit.report import tables
+from signfit.storage import atomic_path, write_text
+
+
+class Page:
+    """Every method takes plain text; the templates escape it."""
+
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder)
+        self.summaries: list[str] = []
+        self.blocks: list[dict[str, Any]] = []
+        self.files: list[str] = []
+
+    def summary(self, text: str) -> None:
+        """The answer that the experiment gives: shown first, and on the front page."""
+        self.summaries.append(text)
+
+    def heading(self, text: str) -> None:
+        self.blocks.append({"kind": "heading", "text": text})
+
+    def text(self, text: str) -> None:
+        self.blocks.append({"kind": "text", "text": text})
+
+    def table(
+        self,
+        name: str,
+        frame: pd.DataFrame,
+        caption: str,
+        bold: pd.DataFrame | None = None,
+        underline: pd.DataFrame | None = None,
+    ) -> None:
+        """The index is not shown. Floats get four significant digits, except in the CSV."""
+        stem = f"table_{file_stem(name)}"
+        header, rows = [str(column) for column in frame.columns], tables.cells(frame, bold, underline)
+        tables.write_csv(self._claim(f"{stem}.csv"), frame)
+        write_text(self._claim(f"{stem}.md"), tables.markdown(header, rows, caption))
+        write_text(self._claim(f"{stem}.tex"), tables.latex(header, rows, caption))
+        self.blocks.append({"kind": "table", "stem": stem, "header": header, "rows": rows, "caption": caption})
+
+    def figure(self, name: str, figure: Figure, caption: str) -> None:
+        stem = file_stem(name)
+        for suffix, metadata in (("png", None), ("pdf", {"CreationDate": None})):
+            with atomic_path(self._claim(f"{stem}.{suffix}")) as temporary:
+                figure.savefig(temporary, metadata=metadata)
+            # The PDF reuses the PNG's layout, which takes half of the time to work out.
+            figure.set_layout_engine("none")
+        width = round(figure.get_figwidth() * 110)
+        self.blocks.append({"kind": "figure", "stem": stem, "caption": caption, "width": width})
+
+    def _claim(self, file: str) -> Path:
+        if file in self.files:
+            raise ValueError(f"The page writes {file} twice.")
+        self.files.append(file)
+        return self.folder / file
+
+
+def file_stem(name: str) -> str:
+    """A safe file name. One that had to change ends in a short hash, so that two names stay apart."""
+    safe = re.sub(r"[^\w.-]+", "_", name, flags=re.ASCII).lstrip(".")[:120]
+    return name if safe == name else f"{safe}_{hashlib.sha256(name.encode()).hexdigest()[:6]}"
