@@ -1,0 +1,104 @@
+"""Certified fits on plain arrays, without the cost of scikit-learn's validation."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from signfit.linear.certificate import certify
+from signfit.linear.interface import Iterate, Settings
+from signfit.linear.problem import Problem, make_problem
+from signfit.linear.registry import SOLVERS, find_solver
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """A model with its certificate. Shapes are as in `Problem`."""
+
+    coef: np.ndarray
+    intercept: Any
+    dual: np.ndarray
+    objective: float
+    lower_bound: float
+    gap: float
+    multipliers: np.ndarray
+    """For each weight held at 0 by its sign, how fast the objective would fall if it could cross; else 0."""
+    n_iter: int
+
+    def as_start(self) -> Iterate:
+        return Iterate(self.coef, self.intercept, self.dual, 0)
+
+
+def solve(
+    problem: Problem,
+    solver: str = "auto",
+    *,
+    tol: float = 1e-4,
+    max_iter: int | None = None,
+    seed: int = 0,
+    batch_size: int = 1,
+    update: str = "sorted",
+    start: Iterate | None = None,
+    callback: Callable[[Iterate], object] | None = None,
+) -> Solution:
+    """Run a solver and certify what it returns. Never warns: the caller reads `gap`."""
+    run = find_solver(solver, problem.loss, problem.fit_intercept)
+    if max_iter is None:
+        max_iter = SOLVERS[solver].max_iter
+    if not (isinstance(tol, int | float | np.number) and 0 <= tol < 1):
+        raise ValueError(f"tol is a relative gap, at least 0 and below 1; got {tol!r}.")
+    for name, count in (("max_iter", max_iter), ("batch_size", batch_size)):
+        if not (isinstance(count, int | np.integer) and count >= 1):
+            raise ValueError(f"{name} must be a positive integer; got {count!r}.")
+    if update not in ("sorted", "quadratic"):
+        raise ValueError(f"update must be 'sorted' or 'quadratic'; got {update!r}.")
+    if start is not None and (start.coef.shape != problem.signs.shape or start.dual.shape != problem.dual_shape):
+        raise ValueError("The warm start comes from a problem of another shape.")
+    result = run(problem, Settings(float(tol), int(max_iter), seed, int(batch_size), update, start, callback))
+    proof = certify(problem, result.coef, result.intercept, result.dual)
+    multipliers = np.maximum(-problem.signs * proof.unprojected, 0.0) * (result.coef == 0)
+    return Solution(
+        result.coef,
+        result.intercept,
+        proof.dual,
+        proof.objective,
+        proof.lower_bound,
+        proof.gap,
+        multipliers,
+        result.n_iter,
+    )
+
+
+def warn_if_uncertified(gap: float, n_iter: int, tol: float, solver: str, max_iter: int | None) -> None:
+    if gap <= tol:
+        return
+    if solver != "auto":
+        remedy = "Raise max_iter or use solver='auto'."
+    elif n_iter >= (max_iter or SOLVERS[solver].max_iter):
+        remedy = "Raise max_iter, scale the features or lower C."
+    else:
+        remedy = "Rounding errors stop further progress: scale the features, lower C or raise tol."
+    warnings.warn(
+        f"solver={solver!r} stopped after {n_iter} passes at a duality gap of {gap:.2e}, above tol={tol:g}. {remedy}",
+        ConvergenceWarning,
+        stacklevel=3,
+    )
+
+
+def fit_arrays(
+    X: Any,
+    y: Any,
+    signs: Any = None,
+    *,
+    solver: str = "auto",
+    tol: float = 1e-4,
+    max_iter: int | None = None,
+    **problem_options: Any,
+) -> Solution:
+    """`make_problem`, then `solve`, with a warning if the gap stays above `tol`."""
+    solution = solve(make_problem(X, y, signs, **problem_options), solver, tol=tol, max_iter=max_iter)
+    warn_if_uncertified(solution.gap, solution.n_iter, tol, solver, max_iter)
+    return solution

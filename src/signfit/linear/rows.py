@@ -1,0 +1,137 @@
+"""Row access to dense and CSR matrices, without copying them.
+
+Both layouts share one numba type, so a kernel compiles once for the two. All sums are in float64.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from signfit.jit import kernel
+
+Rows = tuple[np.ndarray, np.ndarray, np.ndarray, bool]
+"""(values, columns, starts, dense): row i is values[starts[i]:starts[i + 1]]. `columns` is empty if dense."""
+
+VECTORISE = {"reassoc", "contract"}
+"""The fastmath flags that let a sum use SIMD while infinities keep their meaning."""
+
+MAX_COLUMNS = 2**31 - 1
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    # numba compiles again for each mix of writable and read-only arguments.
+    view = array.view()
+    view.setflags(write=False)
+    return view
+
+
+_NO_COLUMNS = _read_only(np.empty(0, np.uint32))
+
+
+def as_matrix(X: Any) -> Any:
+    """X as a C-ordered array or a CSR array without duplicates, in float32 or float64. Copies only if it must."""
+    if isinstance(X, np.ndarray) or not sparse.issparse(X):
+        X = np.asarray(X)
+        return np.ascontiguousarray(X, np.float32 if X.dtype == np.float32 else np.float64)
+    if X.shape[-1] > MAX_COLUMNS:
+        raise ValueError(f"X has {X.shape[-1]} columns; the limit is {MAX_COLUMNS}.")
+    if not (X.format == "csr" and X.dtype in (np.float32, np.float64)):
+        X = sparse.csr_array(X, dtype=np.float32 if X.dtype == np.float32 else np.float64)
+    if not X.has_canonical_format:
+        X = X.copy()
+        X.sum_duplicates()
+    return X if isinstance(X, sparse.csr_array) else sparse.csr_array(X)
+
+
+def as_rows(X: Any) -> Rows:
+    """The kernels' view of a matrix from `as_matrix`."""
+    if isinstance(X, np.ndarray):
+        starts = np.arange(X.shape[0] + 1, dtype=np.uint64) * np.uint64(X.shape[1])
+        return _read_only(X.reshape(-1)), _NO_COLUMNS, starts, True
+    # Unsigned indices spare numba its test for negative ones.
+    columns = np.ascontiguousarray(X.indices, np.int32).view(np.uint32)
+    return _read_only(np.ascontiguousarray(X.data)), _read_only(columns), X.indptr.astype(np.uint64), False
+
+
+@kernel(fastmath=VECTORISE, forceinline=True)
+def row_dot(rows: Rows, i: int, vector: np.ndarray) -> float:
+    """xᵢ · vector."""
+    values, columns, starts, dense = rows
+    start, stop = starts[i], starts[i + 1]
+    total = 0.0
+    if dense:
+        for j in range(stop - start):
+            total += values[start + j] * vector[j]
+    else:
+        for p in range(start, stop):
+            total += values[p] * vector[columns[p]]
+    return total
+
+
+@kernel(fastmath=VECTORISE, forceinline=True)
+def row_add(rows: Rows, i: int, scale: float, vector: np.ndarray) -> None:
+    """vector += scale xᵢ."""
+    values, columns, starts, dense = rows
+    start, stop = starts[i], starts[i + 1]
+    if dense:
+        for j in range(stop - start):
+            vector[j] += scale * values[start + j]
+    else:
+        for p in range(start, stop):
+            vector[columns[p]] += scale * values[p]
+
+
+@kernel(forceinline=True)
+def keep_sign(value: float, sign: int) -> float:
+    """The nearest number to `value` that `sign` allows."""
+    return 0.0 if value * sign < 0.0 else value
+
+
+@kernel(fastmath=VECTORISE, forceinline=True)
+def row_add_projected(
+    rows: Rows, i: int, scale: float, unprojected: np.ndarray, signs: np.ndarray, coef: np.ndarray
+) -> None:
+    """unprojected += scale xᵢ, and `coef` follows as its projection onto the signs."""
+    values, columns, starts, dense = rows
+    start, stop = starts[i], starts[i + 1]
+    if dense:
+        for j in range(stop - start):
+            value = unprojected[j] + scale * values[start + j]
+            unprojected[j] = value
+            coef[j] = keep_sign(value, signs[j])
+    else:
+        for p in range(start, stop):
+            column = columns[p]
+            value = unprojected[column] + scale * values[p]
+            unprojected[column] = value
+            coef[column] = keep_sign(value, signs[column])
+
+
+@kernel(fastmath=VECTORISE)
+def fill_squared_norms(rows: Rows, out: np.ndarray) -> None:
+    values, _, starts, _ = rows
+    for i in range(out.size):
+        total = 0.0
+        for p in range(starts[i], starts[i + 1]):
+            value = np.float64(values[p])
+            total += value * value
+        out[i] = total
+
+
+@kernel(fastmath=VECTORISE)
+def fill_products(rows: Rows, vector: np.ndarray, offset: float, out: np.ndarray) -> None:
+    """out = X vector + offset."""
+    for i in range(out.size):
+        out[i] = row_dot(rows, i, vector) + offset
+
+
+@kernel(fastmath=VECTORISE)
+def add_combination(rows: Rows, weights: np.ndarray, out: np.ndarray) -> float:
+    """out += Xᵀ weights, skipping the rows of weight 0. Returns the sum of the weights."""
+    total = 0.0
+    for i in range(weights.size):
+        if weights[i] != 0.0:
+            row_add(rows, i, weights[i], out)
+            total += weights[i]
+    return total

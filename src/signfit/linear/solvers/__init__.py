@@ -1,0 +1,1 @@
+"""One algorithm a file. `signfit.linear.registry` says what each supports."""
