@@ -1,0 +1,61 @@
+"""Blocks of Q = KᵀK, reusing what earlier blocks computed."""
+
+import numpy as np
+
+from signfit.jit import kernel
+from signfit.potential.design import Design
+from signfit.potential.memory import check_size
+
+# All of Q is kept only up to this many columns (512 MiB).
+_MOST_COLUMNS = 8192
+
+
+class GramCache:
+    """Keeps the last block. Once it has discarded a quarter of the work that all of Q takes, it keeps all of Q."""
+
+    def __init__(self, design: Design) -> None:
+        self._design = design
+        self._indices = np.empty(0, np.int64)
+        self._gram = np.empty((0, 0))
+        self._products = 0.0
+
+    def block(self, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return `indices` in an order of its choice, and Q's block in that order. Do not write to the block."""
+        design, total = self._design, self._design.n_columns
+        known = np.isin(self._indices, indices)
+        old, new = self._indices[known], np.setdiff1d(indices, self._indices)
+        self._products += len(new) * (len(old) + len(new) / 2)
+        fits = total <= _MOST_COLUMNS and 8 * total**2 <= design.memory_limit * 2**30
+        if len(new) and fits and self._products - len(indices) ** 2 / 2 > total**2 / 8:
+            self._indices = np.arange(total)
+            self._gram = design.cross(self._indices, self._indices)
+            return indices, gather(self._gram, indices, indices)
+
+        positions = np.flatnonzero(known)
+        kept = gather(self._gram, positions, positions)
+        if len(new) == 0:
+            return old, kept
+        size, split = len(indices), len(old)
+        check_size("The Gram matrix of the support", size, size, design.memory_limit, "Raise epsilon")
+        gram = np.empty((size, size))
+        gram[:split, :split] = kept
+        gram[split:, :split] = design.cross(new, old)
+        gram[:split, split:] = gram[split:, :split].T
+        gram[split:, split:] = design.cross(new, new)
+        self._indices, self._gram = np.concatenate([old, new]), gram
+        return self._indices, gram
+
+
+def gather(matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """matrix[np.ix_(rows, columns)], several times faster."""
+    block = np.empty((len(rows), len(columns)))
+    _gather(matrix, rows, columns.astype(np.uint64), block)
+    return block
+
+
+@kernel
+def _gather(matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray, block: np.ndarray) -> None:
+    for i in range(len(rows)):
+        source, target = matrix[rows[i]], block[i]
+        for j in range(len(columns)):
+            target[j] = source[columns[j]]
