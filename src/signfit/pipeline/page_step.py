@@ -1,0 +1,113 @@
+"""The job that gathers an experiment's parts into its tables, page and provenance."""
+
+import re
+import shutil
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from signfit.pipeline import layout
+from signfit.pipeline.config_files import read_yaml
+from signfit.pipeline.fetch_records import fetch_record
+from signfit.report.claims import Finding, claim_rows
+from signfit.report.html import write_html
+from signfit.report.page import Page, file_stem
+from signfit.report.run import DatasetInfo, Run
+from signfit.report.tables import write_csv
+from signfit.storage import read_json, write_json, write_text
+
+_MANIFEST = ".written.json"
+
+
+def build_page(task: dict[str, Any], parts: Sequence[str], infos: Sequence[str], papers: Sequence[str]) -> None:
+    folder = Path(layout.PAGE.format(experiment=task["name"])).parent
+    _remove_earlier_files(folder)
+    prepared = {info["name"]: info for info in map(read_json, infos)}
+    paper = read_yaml(papers[0]) if papers else {}
+    tables, builds = _gather(parts)
+    datasets = {name: _dataset_info(info, task["datasets"][name]) for name, info in prepared.items()}
+    run = Run(
+        task["name"], task["study"], task["params"], tables, datasets, paper.get("figures", {}), task["per_dataset"]
+    )
+
+    page, findings = Page(folder), list[Finding]()
+    if parts:
+        import_module(f"signfit.report.pages.{run.study}").build(run, page)
+    if parts and paper:
+        findings += import_module(f"signfit.report.papers.{task['paper']}").judge(run)
+        if unknown := {finding.claim_id for finding in findings} - set(paper["claims"]):
+            raise KeyError(f"{papers[0]} lacks the claims {sorted(unknown)}.")
+    for name, frame in ({"scores": pd.DataFrame(columns=["dataset"])} | tables).items():
+        write_csv(folder / f"{name}.csv", frame)
+    files = [f"{name}.csv" for name in tables] + _copy_models(parts, folder, several=len(task["datasets"]) > 1)
+    write_json(folder / _MANIFEST, {"files": files + page.files})
+    _write_gallery(page, folder / "gallery")
+
+    hashes = {name: info["sha256"] for name, info in prepared.items()}
+    write_json(folder / "provenance.json", {**task, "input_sha256": hashes, "software": builds})
+    summary = {"name": run.name, "title": task["title"], "paper": task["paper"], "summaries": page.summaries}
+    write_json(
+        folder / "summary.json", {**summary, "datasets": list(datasets), "findings": list(map(asdict, findings))}
+    )
+    claims = claim_rows(paper, {run.name: findings}, {}) if paper else []
+    write_html(
+        folder / "index.html",
+        "experiment.html",
+        **{key: task[key] for key in ("name", "title", "study")},
+        page=page,
+        datasets=datasets,
+        claims=[row for row in claims if row["experiment"] and row["measured"]],
+        missing={name: fetch_record(name)["missing"] for name in task["datasets"] if name not in prepared},
+        files=[*files, "provenance.json"],
+    )
+
+
+def _dataset_info(info: dict[str, Any], spec: dict[str, Any]) -> DatasetInfo:
+    description = spec.get("description") or info["description"]
+    return DatasetInfo(description, info["notes"], info["items"], info["features"], spec.get("credit") or "")
+
+
+def _gather(parts: Sequence[str]) -> tuple[dict[str, pd.DataFrame], list[dict[str, str]]]:
+    """Each table over all parts, and the distinct software that made them."""
+    pieces, builds = defaultdict(list), []
+    for path in parts:
+        part = read_json(path)
+        if (build := {**part["versions"], "code": part["code"]}) not in builds:
+            builds.append(build)
+        for name, columns in part["tables"].items():
+            frame = pd.DataFrame(columns).drop(columns="dataset", errors="ignore")
+            frame.insert(0, "dataset", Path(path).parent.name)
+            pieces[name].append(frame)
+    # An empty piece would turn every column into objects.
+    filled = {name: [frame for frame in frames if len(frame)] or frames[:1] for name, frames in pieces.items()}
+    return {name: pd.concat(frames, ignore_index=True) for name, frames in filled.items()}, builds
+
+
+def _copy_models(parts: Sequence[str], folder: Path, several: bool) -> list[str]:
+    names = []
+    for part in (Path(path) for path in parts if Path(path).stem == layout.FINAL):
+        names.append(f"model_{file_stem(part.parent.name)}.json" if several else "model.json")
+        write_text(folder / names[-1], part.with_name("model.json").read_text(encoding="utf-8"))
+    return names
+
+
+def _remove_earlier_files(folder: Path) -> None:
+    """A table of earlier settings must not pass for a current one. Files that the user put here stay."""
+    if (folder / _MANIFEST).exists():
+        for name in read_json(folder / _MANIFEST)["files"]:
+            (folder / Path(name).name).unlink(missing_ok=True)
+
+
+def _write_gallery(page: Page, gallery: Path) -> None:
+    """Each figure and table beside its caption, for `snakemake --report`."""
+    gallery.mkdir(exist_ok=True)
+    for block in page.blocks:
+        if suffix := {"figure": "png", "table": "csv"}.get(block["kind"]):
+            shutil.copy(page.folder / f"{block['stem']}.{suffix}", gallery)
+            caption = re.sub(r"([^\w\s]|_)", r"\\\1", " ".join(block["caption"].split()))
+            write_text(gallery / f"{block['stem']}.rst", f"{caption}\n")

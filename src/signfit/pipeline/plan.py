@@ -1,0 +1,195 @@
+"""From the config to Snakemake's jobs: their inputs, parameters and resources. Imports nothing slow."""
+
+import itertools
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from signfit.data.sources import has_appeared, local_files, needs_fetch
+from signfit.errors import InputError, did_you_mean
+from signfit.pipeline import layout
+from signfit.pipeline.code_hash import code_hash
+from signfit.pipeline.config import Config, Experiment, paper_names
+from signfit.pipeline.fetch_records import fetch_record, missing_text
+from signfit.project import project_root
+
+Task = dict[str, Any]
+_CAPTION_KEYS = ("description", "credit")
+
+
+def parts(experiment: Experiment, dataset: str) -> dict[str, Task]:
+    """A study's jobs on one data set, by name, cut as its schema's `x-jobs` says."""
+    params, cuts = experiment.params_for(dataset), experiment.schema.get("x-jobs", {})
+    count = params[cuts["repeats"]] if "repeats" in cuts else 1
+    size = cuts.get("per_job", count)
+    each = [key for key in cuts.get("each", []) if params[key]]
+    jobs = itertools.product(*(params[key] for key in each), range(0, count, size))
+    return {
+        str(number): {
+            "study": experiment.study,
+            "params": params | {key: [value] for key, value in zip(each, values, strict=True)},
+            "repeats": [start, min(start + size, count)],
+        }
+        for number, (*values, start) in enumerate(jobs)
+    }
+
+
+def attempt(dataset: str, config: Config) -> int:
+    """A parameter of the fetch rule: the last attempt's number, or the next, which makes Snakemake run it again."""
+    record = fetch_record(dataset)
+    reachable = not config.offline or (config.mirror or "").startswith(("http://", "https://"))
+    retry = bool(record["missing"]) and (
+        reachable or config.strict or has_appeared(dataset, config.datasets[dataset], layout.DOWNLOADS, config.mirror)
+    )
+    return record["attempt"] + retry
+
+
+class Plan:
+    """`await_fetch(dataset)` is the checkpoint: it returns once that data set's fetch record is up to date."""
+
+    def __init__(self, config: Config, targets: Iterable[str], await_fetch: Callable[[str], object]) -> None:
+        self.config = config
+        self._await_fetch = await_fetch
+        self.selected = self._select([str(target) for target in targets])
+        # Read once, since fetching rewrites the records.
+        self.attempts = {name: attempt(name, config) for name, spec in config.datasets.items() if needs_fetch(spec)}
+
+    def _select(self, targets: list[str]) -> list[Experiment]:
+        experiments, names = self.config.experiments, set()
+        for target in targets or ["all"]:
+            folders = Path(target).parts
+            if target == "demo":
+                names |= {name for name, entry in experiments.items() if entry.demo}
+            elif len(folders) > 2 and folders[0] == "results":
+                if folders[1] not in experiments:
+                    near = did_you_mean(folders[1], experiments)
+                    raise InputError(f"{target}: the config has no experiment called {folders[1]!r}.{near}")
+                names.add(folders[1])
+            elif target in ("all", "index") or folders[:1] == ("results",):
+                names |= {name for name, entry in experiments.items() if self.config.papers or not entry.built_in}
+                if not names:
+                    raise InputError("The config has no experiment yet. Add one, or try the target `demo`.")
+        return [entry for name, entry in experiments.items() if name in names]
+
+    # Data
+
+    def source(self, dataset: str) -> Task:
+        """The data set's config without its captions, which must not rerun a fit."""
+        return self.config.datasets[dataset] | dict.fromkeys(_CAPTION_KEYS, "")
+
+    def source_files(self, dataset: str) -> list[str]:
+        files = [str(path) for path in local_files(self.config.datasets[dataset]).values()]
+        return files + ([layout.FETCH_RECORD.format(dataset=dataset)] if dataset in self.attempts else [])
+
+    def reader_hash(self, dataset: str) -> str:
+        return code_hash("pipeline.data_steps", f"data.formats.{self.config.datasets[dataset]['format']}")
+
+    def missing(self, datasets: Iterable[str]) -> dict[str, list[dict[str, Any]]]:
+        return {name: files for name in datasets if name in self.attempts and (files := fetch_record(name)["missing"])}
+
+    def fetch_records(self, experiments: Iterable[Experiment]) -> list[str]:
+        names = dict.fromkeys(name for entry in experiments for name in entry.datasets if name in self.attempts)
+        return [layout.FETCH_RECORD.format(dataset=name) for name in names]
+
+    def available(self, experiment: Experiment) -> list[str]:
+        for name in experiment.datasets:
+            if name in self.attempts:
+                self._await_fetch(name)
+        missing = self.missing(experiment.datasets)
+        return [name for name in experiment.datasets or [layout.SYNTHETIC] if name not in missing]
+
+    # Studies
+
+    def study_data(self, name: str, dataset: str) -> list[str]:
+        if not self.config.experiments[name].datasets:
+            return []
+        pattern = layout.ALIGNED if "alignment" in self.config.datasets[dataset] else layout.PREPARED
+        return [pattern.format(dataset=dataset)]
+
+    def precomputed(self, name: str, dataset: str) -> list[str]:
+        wanted = "x-precompute" in self.config.experiments[name].schema
+        return [layout.PRECOMPUTED.format(experiment=name, dataset=dataset)] if wanted else []
+
+    def precompute_task(self, name: str, dataset: str) -> Task:
+        experiment = self.config.experiments[name]
+        params = experiment.params_for(dataset)
+        return {
+            "study": experiment.study,
+            "params": {k: params[k] for k in ["seed", *experiment.schema["x-precompute"]]},
+        }
+
+    def tasks(self, name: str, dataset: str) -> dict[str, Task]:
+        """The jobs by part. Asking for a final model reruns none of the others."""
+        experiment = self.config.experiments[name]
+        params, tasks = experiment.params_for(dataset), parts(experiment, dataset)
+        for task in tasks.values():
+            task["params"].pop("final_model", None)
+        if self._wants_final_model(experiment, dataset):
+            tasks[layout.FINAL] = {"study": experiment.study, "params": params, "repeats": None}
+        return tasks
+
+    def _wants_final_model(self, experiment: Experiment, dataset: str) -> bool:
+        wanted = experiment.params_for(dataset).get("final_model", False)
+        return bool(self.config.datasets[dataset].get("predict")) if wanted in (None, "auto") else wanted
+
+    def study_hash(self, name: str) -> str:
+        return code_hash("pipeline.study_steps", f"studies.{self.config.experiments[name].study}")
+
+    def resource(self, name: str, key: str) -> int:
+        return self.config.experiments[name].schema["x-resources"][key]
+
+    # Reports
+
+    def part_files(self, name: str) -> list[str]:
+        return [
+            layout.PART.format(experiment=name, dataset=dataset, part=part)
+            for dataset in self.available(self.config.experiments[name])
+            for part in self.tasks(name, dataset)
+        ]
+
+    def info_files(self, name: str) -> list[str]:
+        experiment = self.config.experiments[name]
+        available = self.available(experiment) if experiment.datasets else []
+        return [layout.DATASET_INFO.format(dataset=dataset) for dataset in available]
+
+    def published_files(self, name: str | None = None) -> list[str]:
+        papers = paper_names() if name is None else filter(None, [self.config.experiments[name].paper])
+        return [str(project_root() / "config" / "published" / f"{paper}.yaml") for paper in papers]
+
+    def page_task(self, name: str) -> Task:
+        experiment = self.config.experiments[name]
+        return {
+            **{key: getattr(experiment, key) for key in ("name", "study", "title", "paper", "params", "per_dataset")},
+            "datasets": {dataset: self.config.datasets[dataset] for dataset in experiment.datasets},
+        }
+
+    def page_hash(self, name: str) -> str:
+        experiment = self.config.experiments[name]
+        verdicts = [f"report.papers.{experiment.paper}"] if experiment.paper else []
+        return code_hash("pipeline.page_step", "report/templates/*", f"report.pages.{experiment.study}", *verdicts)
+
+    def category(self, name: str) -> str:
+        experiment = self.config.experiments[name]
+        return experiment.paper or ("Demo" if experiment.demo else "Your experiments")
+
+    def summaries(self) -> list[str]:
+        return [layout.SUMMARY.format(experiment=entry.name) for entry in self.selected if self.available(entry)]
+
+    def index_task(self) -> Task:
+        """The front page also keeps what earlier runs finished, without asking for it to be brought up to date."""
+        selected = {entry.name for entry in self.selected}
+        summaries = {name: Path(layout.SUMMARY.format(experiment=name)) for name in self.config.experiments}
+        earlier = {n: path.stat().st_mtime_ns for n, path in summaries.items() if n not in selected and path.exists()}
+        shown = {
+            name: entry.datasets for name, entry in self.config.experiments.items() if name in {*selected, *earlier}
+        }
+        return {"experiments": shown, "earlier": earlier}
+
+    def print_not_run(self) -> None:
+        missing = self.missing(dict.fromkeys(name for entry in self.selected for name in entry.datasets))
+        if missing:
+            print("\nSome data could not be fetched. Run again once they can be.", file=sys.stderr)
+        for dataset, files in missing.items():
+            names = ", ".join(entry.name for entry in self.selected if dataset in entry.datasets)
+            print(f"  not run: {names} on {dataset}\n{missing_text(files)}", file=sys.stderr)

@@ -1,0 +1,40 @@
+"""The jobs that run a study."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+from platform import python_version
+from typing import Any
+
+from signfit import __version__
+from signfit.data.dataset import Dataset
+from signfit.storage import write_json
+
+_LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn", "pyopal", "snakemake")
+
+
+def _load(files: Sequence[str]) -> Dataset:
+    return Dataset.load(files[0]) if files else Dataset()
+
+
+def precompute(task: dict[str, Any], data_files: Sequence[str], threads: int, target: str) -> None:
+    study = import_module(f"signfit.studies.{task['study']}")
+    Dataset(arrays=study.precompute(_load(data_files), task["params"], threads)).save(target)
+
+
+def run_part(
+    task: dict[str, Any], data_files: Sequence[str], precomputed: Sequence[str], code: str, target: str
+) -> None:
+    study = import_module(f"signfit.studies.{task['study']}")
+    data = _load(data_files)
+    data.arrays |= _load(precomputed).arrays
+    if task["repeats"] is None:
+        tables, model = study.finalise(data, task["params"])
+        model.save(Path(target).with_name("model.json"))
+    else:
+        tables = study.run(data, task["params"], range(*task["repeats"]))
+    versions = {"signfit": __version__, "python": python_version(), **{name: version(name) for name in _LIBRARIES}}
+    # JSON keeps a name such as `01` as text and every float exact, which CSV would not.
+    stored = {name: frame.to_dict("list") for name, frame in tables.items()}
+    write_json(target, {"versions": versions, "code": code, "tables": stored}, indent=None)

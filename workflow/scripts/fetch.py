@@ -1,0 +1,12 @@
+from signfit.pipeline.job import job
+
+with job(snakemake):
+    from signfit.pipeline.data_steps import record_fetch
+
+    record_fetch(
+        snakemake.wildcards.dataset,
+        snakemake.params.spec,
+        snakemake.params.attempt,
+        snakemake.config,
+        snakemake.output[0],
+    )
