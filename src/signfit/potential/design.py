@@ -49,35 +49,42 @@ class Design(ABC):
 
 
 class DenseDesign(Design):
-    """Stores each column contiguously. Fill it with `set_columns`."""
+    """Column j of K is the row `columns[j]`. Fill it with `set_columns`."""
 
     def __init__(self, n_samples: int, n_columns: int, memory_limit: float) -> None:
         self.n_samples, self.n_columns, self.memory_limit = n_samples, n_columns, memory_limit
         self.means, self.scales = np.empty(n_columns), np.empty(n_columns)
-        self._columns = np.empty((n_columns, n_samples))
+        self.columns = np.empty((n_columns, n_samples))
 
     def set_columns(self, start: int, raw: np.ndarray) -> None:
         """Normalise the rows of `raw` into the columns from `start` on."""
         part = slice(start, start + len(raw))
-        self._columns[part] = raw
-        _normalise(self._columns[part], self.means[part], self.scales[part])
+        self.columns[part] = raw
+        _normalise(self.columns[part], self.means[part], self.scales[part])
         _check_finite(self.means[part], self.scales[part], start)
 
     def correlate(self, vector: np.ndarray) -> np.ndarray:
-        return self._columns @ vector
+        return self.columns @ vector
 
     def combine(self, alpha: np.ndarray) -> np.ndarray:
         total = np.zeros(self.n_samples)
-        add_rows(total, self._columns, np.arange(self.n_columns), alpha)
+        add_rows(total, self.columns, np.arange(self.n_columns), alpha)
         return total
 
     def take(self, indices: np.ndarray) -> np.ndarray:
-        return self._columns[indices]
+        return self.columns[indices]
 
     def cross(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        rows = self.take(left)
-        # BLAS halves the work when both operands are one array.
-        return rows @ (rows if right is left else self.take(right)).T
+        if right is left and np.array_equal(left, np.arange(self.n_columns)):
+            return self.columns @ self.columns.T
+        # Slices of the samples keep the gathered copies small.
+        width = max(512, 2**21 // (len(left) + len(right)))
+        block = np.zeros((len(left), len(right)))
+        for start in range(0, self.n_samples, width):
+            rows = self.columns[left, start : start + width]
+            # BLAS halves the work when both operands are one array.
+            block += rows @ (rows if right is left else self.columns[right, start : start + width]).T
+        return block
 
 
 class SparseDesign(Design):

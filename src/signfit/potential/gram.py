@@ -11,7 +11,7 @@ _MOST_COLUMNS = 8192
 
 
 class GramCache:
-    """Keeps the last block. Once it has discarded a quarter of the work that all of Q takes, it keeps all of Q."""
+    """Keeps the last block. Once it has discarded half the work that all of Q takes, it keeps all of Q."""
 
     def __init__(self, design: Design) -> None:
         self._design = design
@@ -19,14 +19,19 @@ class GramCache:
         self._gram = np.empty((0, 0))
         self._products = 0.0
 
+    def cost(self, indices: np.ndarray) -> float:
+        """The number of products of two columns that `block` would have to compute."""
+        new = len(indices) - np.count_nonzero(np.isin(indices, self._indices))
+        return float(new * (len(indices) - new / 2))
+
     def block(self, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return `indices` in an order of its choice, and Q's block in that order. Do not write to the block."""
         design, total = self._design, self._design.n_columns
         known = np.isin(self._indices, indices)
-        old, new = self._indices[known], np.setdiff1d(indices, self._indices)
-        self._products += len(new) * (len(old) + len(new) / 2)
+        old, new = self._indices[known], indices[~np.isin(indices, self._indices)]
+        self._products += self.cost(indices)
         fits = total <= _MOST_COLUMNS and 8 * total**2 <= design.memory_limit * 2**30
-        if len(new) and fits and self._products - len(indices) ** 2 / 2 > total**2 / 8:
+        if len(new) and fits and self._products - len(indices) ** 2 / 2 > total**2 / 4:
             self._indices = np.arange(total)
             self._gram = design.cross(self._indices, self._indices)
             return indices, gather(self._gram, indices, indices)

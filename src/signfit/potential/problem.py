@@ -50,6 +50,7 @@ class Certificate:
     """(P − D) / P, an upper bound on the relative suboptimality."""
     gradient: np.ndarray
     """F = −Kᵀr, the gradient of the smooth part."""
+    residual: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def certify(problem: Problem, alpha: np.ndarray) -> Certificate:
     loss, penalty = 0.5 * float(residual @ residual), epsilon * float(np.abs(alpha).sum())
     objective = loss + penalty
     if penalty == 0 and np.sqrt(2 * loss) <= EXACT_FIT * problem.target_norm:
-        return Certificate(objective, 0.0, -correlation)
+        return Certificate(objective, 0.0, -correlation, residual)
 
     # P − D(t·r) is summed from nonnegative terms, which avoids the cancellation of subtracting D from P.
     largest = float(np.abs(correlation).max())
@@ -86,4 +87,4 @@ def certify(problem: Problem, alpha: np.ndarray) -> Certificate:
         # The part of r orthogonal to every column is a dual point too.
         explained = residual @ design.svd[0]
         gaps.append(0.5 * float(explained @ explained) + penalty)
-    return Certificate(objective, max(min(gaps), 0.0) / objective, -correlation)
+    return Certificate(objective, max(min(gaps), 0.0) / objective, -correlation, residual)

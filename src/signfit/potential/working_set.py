@@ -3,14 +3,17 @@
 import numpy as np
 
 from signfit.potential.active_set import minimise_block
-from signfit.potential.coordinate import descend
+from signfit.potential.column_descent import descend_on_columns
+from signfit.potential.design import DenseDesign
 from signfit.potential.gram import GramCache
-from signfit.potential.optimality import violations
+from signfit.potential.gram_descent import descend_on_gram
 from signfit.potential.problem import Problem, Solution, certify
 
 _FEWEST_NEWCOMERS, _MOST_NEWCOMERS = 100, 2000
 # Up to this size an exact solve costs less than a pass over the data that it might save.
 _SMALL_BLOCK = 256
+# BLAS computes about this many entries of Q in the time of one coordinate step on a column.
+_PRODUCTS_PER_STEP = 3.0
 _PATIENCE = 4
 
 
@@ -26,31 +29,35 @@ def solve_working_set(
             return Solution(alpha, certify(problem, alpha), passes=1)
 
     cache = cache or GramCache(design)
+    columns = design.columns if isinstance(design, DenseDesign) else None
     alpha = np.zeros(design.n_columns) if start is None else start.copy()
-    rates = np.empty(design.n_columns)
     certificate = certify(problem, alpha)
     best_objective, best_gap, idle, passes = certificate.objective, certificate.gap, 0, 0
     while certificate.gap > tol and passes < max_passes and idle < _PATIENCE:
-        worst = rates[violations(alpha, certificate.gradient, epsilon, C, rates)]
         floor = problem.noise(alpha)
-        is_free = (alpha != 0) & (np.abs(alpha) < C)
-        newcomers = np.flatnonzero((rates > floor) & ~is_free)
-        room = int(np.clip(np.count_nonzero(alpha), _FEWEST_NEWCOMERS, _MOST_NEWCOMERS))
-        settled = len(newcomers) <= room / 20
-        if len(newcomers) > room:
-            newcomers = newcomers[np.argpartition(rates[newcomers], -room)[-room:]]
-        chosen = np.union1d(np.flatnonzero(is_free), newcomers)
-        if len(chosen) == 0:
-            break
-
-        chosen, gram = cache.block(chosen)
-        part, gradient, size = alpha[chosen], certificate.gradient[chosen], len(chosen)
+        chosen, worst, settled = _choose(alpha, certificate.gradient, epsilon, C, floor)
+        size, reduction = len(chosen), max(0.1 * tol / certificate.gap, 1e-16)
         # While the support is still changing, a rough solve of a large block is as good as an exact one.
-        threshold = max(floor, worst * (min(0.1, 0.1 * tol / certificate.gap) if settled else 0.1))
-        if size <= _SMALL_BLOCK:
-            minimise_block(gram, part, gradient, epsilon, C, floor, rounds=10 * size + 10)
-        elif not descend(gram, part, gradient, epsilon, C, threshold, budget=size**2 / 25):
-            minimise_block(gram, part, gradient, epsilon, C, threshold, rounds=10 * size)
+        threshold = max(floor, worst * (reduction if settled else 0.1))
+
+        if (
+            columns is not None
+            and size > _SMALL_BLOCK
+            and (sweeps := cache.cost(chosen) / size / _PRODUCTS_PER_STEP) > 5
+        ):
+            part, residual = alpha[chosen], certificate.residual.copy()
+            # At any slower rate, computing the block of Q is the cheaper way to `tol`, from here on.
+            if not descend_on_columns(
+                columns, chosen, part, residual, epsilon, C, threshold, reduction ** (1 / sweeps)
+            ):
+                columns = None
+        else:
+            chosen, gram = cache.block(chosen)
+            part, gradient = alpha[chosen], certificate.gradient[chosen]
+            if size <= _SMALL_BLOCK:
+                minimise_block(gram, part, gradient, epsilon, C, floor, rounds=10 * size + 10)
+            elif not descend_on_gram(gram, part, gradient, epsilon, C, threshold, budget=size**2 / 25):
+                minimise_block(gram, part, gradient, epsilon, C, threshold, rounds=10 * size)
         alpha[chosen] = part
 
         certificate = certify(problem, alpha)
@@ -59,3 +66,20 @@ def solve_working_set(
         idle = 0 if improved else idle + 1
         best_objective, best_gap = min(best_objective, certificate.objective), min(best_gap, certificate.gap)
     return Solution(alpha, certificate, max(passes, 1))
+
+
+def _choose(
+    alpha: np.ndarray, gradient: np.ndarray, epsilon: float, C: float, floor: float
+) -> tuple[np.ndarray, float, bool]:
+    """The working set, the largest KKT violation, and whether few fixed variables still want to move."""
+    is_free = (alpha != 0) & (np.abs(alpha) < C)
+    # Negative where a fixed variable is content. Those closest to moving come along, as they often move next.
+    urge = np.where(alpha == 0, np.abs(gradient) - epsilon, np.sign(alpha) * gradient + epsilon)
+    worst = max(urge.max(), np.abs(urge[is_free]).max(initial=0.0))
+    fixed, support = np.flatnonzero(~is_free), np.count_nonzero(alpha)
+    violators = np.count_nonzero(urge[fixed] > floor)
+    room = max(_FEWEST_NEWCOMERS, min(violators + support // 8, support, _MOST_NEWCOMERS))
+    if len(fixed) > room:
+        fixed = fixed[np.argpartition(urge[fixed], -room)[-room:]]
+    is_free[fixed] = True
+    return np.flatnonzero(is_free), float(worst), bool(violators <= support / 20)

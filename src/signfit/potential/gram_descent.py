@@ -9,7 +9,7 @@ from signfit.potential.optimality import violations
 _SWEEP_OVERHEAD = 30
 
 
-def descend(
+def descend_on_gram(
     gram: np.ndarray, alpha: np.ndarray, gradient: np.ndarray, epsilon: float, C: float, threshold: float, budget: float
 ) -> bool:
     """Update `alpha` and `gradient` in place. Return whether `threshold` was met within `budget` single updates."""
