@@ -1,0 +1,177 @@
+"""A nominal kernel matrix and its base kernels, stored for fast passes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import eigvalsh, lapack
+
+from signfit.jit import kernel
+
+# Wide enough for kernels that were computed in single precision, whatever type they arrive in.
+ROUNDING = 1e-6
+
+
+@dataclass(frozen=True)
+class KernelSet:
+    """`nominal` is float64 (n, n). Row l of `packed` holds base kernel l's lower triangle, row by row.
+
+    `packed` may be float32, which halves the cost of a pass. All sums are taken in float64.
+    """
+
+    nominal: np.ndarray
+    packed: np.ndarray
+
+    @classmethod
+    def from_stack(cls, stack: np.ndarray) -> "KernelSet":
+        """Take an array of shape (n, n, 1 + L), and refuse any kernel that is not symmetric positive semi-definite."""
+        n, _, count = stack.shape
+        packed = np.empty((count, n * (n + 1) // 2), stack.dtype)
+        asymmetry = _pack(stack, packed)
+        for index in range(count):
+            _check_kernel(stack[:, :, index], packed[index], asymmetry[index], index)
+        return cls(_unpack(packed[0].astype(np.float64), n), packed[1:])
+
+    @property
+    def size(self) -> int:
+        return len(self.nominal)
+
+    @property
+    def n_base(self) -> int:
+        return len(self.packed)
+
+    def base(self, index: int) -> np.ndarray:
+        return self.unpack(self.packed[index])
+
+    def unpack(self, triangle: np.ndarray) -> np.ndarray:
+        return _unpack(triangle.astype(np.float64, copy=False), self.size)
+
+    def weighted_sum(self, eta: np.ndarray) -> np.ndarray:
+        """Σ η_l K_l."""
+        return _unpack(_weighted_sum(self.packed, eta), self.size)
+
+    def effective(self, eta: np.ndarray) -> np.ndarray:
+        """K(η) = K̄ + Σ η_l K_l."""
+        matrix = self.weighted_sum(eta)
+        matrix += self.nominal
+        return matrix
+
+    def products(self, coef: np.ndarray) -> np.ndarray:
+        """(1 + L, n): each kernel times `coef`, the nominal one first."""
+        return _products(self.nominal, self.packed, coef)
+
+    def subset(self, rows: np.ndarray) -> "KernelSet":
+        first, second = np.tril_indices(len(rows))
+        packed = np.empty((self.n_base, len(first)), self.packed.dtype)
+        _gather(self.packed, _positions(rows[first], rows[second]), packed)
+        return KernelSet(self.nominal[np.ix_(rows, rows)], packed)
+
+    def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """float64 (1 + L, rows, columns)."""
+        block = np.empty((1 + self.n_base, len(rows), len(columns)))
+        block[0] = self.nominal[np.ix_(rows, columns)]
+        positions = _positions(rows[:, None], columns[None, :]).ravel()
+        _gather(self.packed, positions, block[1:].reshape(self.n_base, len(positions)))
+        return block
+
+    def to_stack(self) -> np.ndarray:
+        """(n, n, 1 + L), as the estimators take it."""
+        everything = np.arange(self.size)
+        return np.ascontiguousarray(np.moveaxis(self.block(everything, everything), 0, 2))
+
+
+def _positions(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    row = np.maximum(first, second)
+    return row * (row + 1) // 2 + np.minimum(first, second)
+
+
+def _check_kernel(original: np.ndarray, triangle: np.ndarray, asymmetry: float, index: int) -> None:
+    name = f"Base kernel {index} (X[:, :, {index}])" if index else "The nominal kernel (X[:, :, 0])"
+    largest = max(float(triangle.max()), -float(triangle.min()))
+    if asymmetry > 10 * ROUNDING * largest:
+        i, j = np.unravel_index(np.abs(original - original.T).argmax(), original.shape)
+        raise ValueError(
+            f"{name} is not symmetric: entry ({i}, {j}) is {original[i, j]:.6g} and entry ({j}, {i}) is "
+            f"{original[j, i]:.6g}. Its rows and columns must list the same training items in the same order."
+        )
+    if largest == 0:
+        return
+    n = len(original)
+    shifted = _unpack(triangle.astype(np.float64), n)
+    shifted.flat[:: n + 1] += ROUNDING * np.sqrt(n) * largest
+    if lapack.dpotrf(shifted.T, lower=True, overwrite_a=True, clean=False)[1]:
+        lowest = eigvalsh(original.astype(np.float64), subset_by_index=(0, 0))[0]
+        raise ValueError(
+            f"{name} is not positive semi-definite: its smallest eigenvalue is {lowest:.3g}, and its largest entry "
+            f"{largest:.3g}. Set its negative eigenvalues to zero, or add {-lowest:.3g} to its diagonal."
+        )
+
+
+@kernel
+def _pack(stack: np.ndarray, packed: np.ndarray) -> np.ndarray:
+    """Fill `packed`, and return each kernel's largest difference from its transpose."""
+    n, _, count = stack.shape
+    asymmetry = np.zeros(count)
+    for i in range(n):
+        start = i * (i + 1) // 2
+        for j in range(i):
+            for k in range(count):
+                asymmetry[k] = max(asymmetry[k], abs(stack[i, j, k] - stack[j, i, k]))
+        for k in range(count):
+            for j in range(i + 1):
+                packed[k, start + j] = stack[i, j, k]
+    return asymmetry
+
+
+@kernel
+def _unpack(triangle: np.ndarray, n: int) -> np.ndarray:
+    matrix = np.empty((n, n))
+    # Bands of rows keep the transposed writes in cache.
+    for band in range(0, n, 16):
+        stop = min(band + 16, n)
+        for j in range(stop):
+            for i in range(max(band, j), stop):
+                matrix[i, j] = matrix[j, i] = triangle[i * (i + 1) // 2 + j]
+    return matrix
+
+
+@kernel
+def _gather(packed: np.ndarray, positions: np.ndarray, out: np.ndarray) -> None:
+    for k in range(len(packed)):
+        source, target = packed[k], out[k]
+        for t in range(len(positions)):
+            target[t] = source[np.uint64(positions[t])]
+
+
+@kernel(fastmath=True)
+def _weighted_sum(packed: np.ndarray, eta: np.ndarray) -> np.ndarray:
+    total = np.zeros(packed.shape[1])
+    for start in range(0, len(total), 32768):
+        target = total[start : start + 32768]
+        for k in range(len(eta)):
+            weight, source = eta[k], packed[k, start : start + 32768]
+            if weight != 0:
+                for t in range(len(target)):
+                    target[t] += weight * source[t]
+    return total
+
+
+@kernel(fastmath=True)
+def _products(nominal: np.ndarray, packed: np.ndarray, coef: np.ndarray) -> np.ndarray:
+    n = len(coef)
+    products = np.zeros((1 + len(packed), n))
+    for i in range(n):
+        own = coef[i]
+        if own != 0:
+            for j in range(n):
+                products[0, j] += own * nominal[i, j]
+    for k in range(len(packed)):
+        target = products[1 + k]
+        for i in range(n):
+            start = i * (i + 1) // 2
+            row, own = packed[k, start : start + i + 1], coef[i]
+            total = own * row[i]
+            for j in range(i):
+                total += row[j] * coef[j]
+                target[j] += row[j] * own
+            target[i] += total
+    return products

@@ -1,0 +1,1 @@
+"""Solvers of the robust SVM, one algorithm a file."""

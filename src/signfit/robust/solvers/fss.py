@@ -1,0 +1,161 @@
+"""The paper's solver: mirror-prox in stages, with the distance scale R halved from one stage to the next."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import eigvalsh
+
+from signfit.robust.certificate import Certified, bound, certify
+from signfit.robust.problem import Problem, coef_bounds
+from signfit.robust.projection import project_unit_ball, project_zero_sum
+
+
+class Progress(NamedTuple):
+    """The state after one extragradient step."""
+
+    model: Certified
+    passes: int
+    ends_stage: bool
+
+
+class _Point(NamedTuple):
+    """x = η/κ and coef = yα, with the kernels' products and the directions in which each player gains."""
+
+    x: np.ndarray
+    coef: np.ndarray
+    products: np.ndarray
+    x_direction: np.ndarray
+    coef_direction: np.ndarray
+
+
+class _Game:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.bounds = coef_bounds(problem.labels, problem.C)
+        self.passes = 0
+
+    def point(self, x: np.ndarray, coef: np.ndarray) -> _Point:
+        problem = self.problem
+        products = problem.kernels.products(coef)
+        self.passes += 1
+        scores = products[0] + problem.kappa * (x @ products[1:])
+        return _Point(x, coef, products, problem.kappa / 2 * (products[1:] @ coef), problem.labels - scores)
+
+    def move(self, origin: _Point, guide: _Point, x_step: float, coef_step: float) -> _Point:
+        return self.point(
+            project_unit_ball(origin.x + x_step * guide.x_direction, self.problem.p),
+            project_zero_sum(origin.coef + coef_step * guide.coef_direction, *self.bounds),
+        )
+
+    def model(self, x: np.ndarray, coef: np.ndarray, products: np.ndarray) -> Certified:
+        return bound(self.problem, coef, self.problem.kappa * x, products)
+
+
+class _Average:
+    """A stage's weighted mean point. The products are linear in coef, so theirs needs no pass."""
+
+    def __init__(self, like: _Point) -> None:
+        self.parts = [np.zeros_like(part) for part in like[:3]]
+        self.weight = 0.0
+
+    def add(self, point: _Point, weight: float) -> None:
+        self.weight += weight
+        self.parts = [old + weight / self.weight * (new - old) for old, new in zip(self.parts, point[:3], strict=True)]
+
+
+def solve_fss(
+    problem: Problem, tol: float, max_passes: int, printed: bool = False, start: Certified | None = None
+) -> tuple[Certified, int]:
+    """Return the best model found and the passes over the kernels."""
+    steps = printed_steps(problem) if printed else adaptive_steps(problem, start)
+    best, passes, _ = next(steps)
+    while best.gap > tol and passes + 2 < max_passes:
+        model, passes, _ = next(steps)
+        if model.gap < best.gap:
+            best = model
+    return certify(problem, best.coef, best.eta), passes + 1
+
+
+def adaptive_steps(problem: Problem, start: Certified | None = None) -> Iterator[Progress]:
+    """Local constants and a backtracked step scale. A stage ends when its certified gap has fallen fourfold."""
+    game = _Game(problem)
+    eta = problem.uniform_weights() if start is None else start.eta
+    matrix = problem.kernels.effective(eta)
+    game.passes += 1
+    coef_curvature = _largest_eigenvalue(matrix) or 1 / problem.C
+    if start is None:
+        coef = project_zero_sum(problem.labels / (matrix.diagonal().mean() or coef_curvature), *game.bounds)
+    else:
+        coef = start.coef
+    del matrix
+    here = game.point(eta / (problem.kappa or 1.0), coef)
+    model = game.model(*here[:3])
+    yield Progress(model, game.passes, False)
+
+    radius, scale = 2 * float(np.linalg.norm(coef)) or problem.C, 1.0
+    while True:
+        coupling = problem.kappa * float(np.linalg.norm(here.products[1:]))
+        # The paper's R bounds the distance to the optimum from above. Halving it for ever would freeze coef.
+        radius = max(radius, coupling / coef_curvature)
+        x_step = 1 / (coupling * radius) if coupling > 0 else 1.0
+        coef_step = 1 / (coupling / radius + coef_curvature)
+        target, average, ends_stage = (model.upper - model.lower) / 4, _Average(here), False
+        while not ends_stage:
+            middle = game.move(here, here, scale * x_step, scale * coef_step)
+            end = game.move(here, middle, scale * x_step, scale * coef_step)
+            if _step_is_safe(here, middle, end, scale * x_step, scale * coef_step):
+                average.add(middle, scale)
+                here, scale = end, min(1.1 * scale, 1e12)
+                model = min(game.model(*end[:3]), game.model(*average.parts), key=lambda m: m.upper - m.lower)
+                ends_stage = model.upper - model.lower <= target
+            else:
+                scale /= 2
+            yield Progress(model, game.passes, ends_stage)
+        if model.products is not here.products and not np.array_equal(model.eta, problem.kappa * here.x):
+            here = game.point(*average.parts[:2])
+        radius /= 2
+
+
+def _step_is_safe(origin: _Point, middle: _Point, end: _Point, x_step: float, coef_step: float) -> bool:
+    """The inequality on which the convergence of mirror-prox rests."""
+    change = (middle.x_direction - origin.x_direction) @ (end.x - middle.x)
+    change += (middle.coef_direction - origin.coef_direction) @ (end.coef - middle.coef)
+    x_distance = np.square(middle.x - origin.x).sum() + np.square(end.x - middle.x).sum()
+    coef_distance = np.square(middle.coef - origin.coef).sum() + np.square(end.coef - middle.coef).sum()
+    return bool(2 * change <= x_distance / x_step + coef_distance / coef_step)
+
+
+def printed_steps(problem: Problem) -> Iterator[Progress]:
+    """The constants of §5.3 and the stage lengths of eq. 16. With a singular K̄ the first stage never ends."""
+    kernels, game = problem.kernels, _Game(problem)
+    largest = max((_largest_eigenvalue(kernels.base(index)) for index in range(kernels.n_base)), default=0.0)
+    if largest == 0:
+        raise ValueError("The printed step sizes need a base kernel that is not zero. Use fss_steps='adaptive'.")
+    coef_curvature = math.sqrt(kernels.n_base) * largest
+    coupling = 2 * problem.C * coef_curvature
+    concavity = eigvalsh(kernels.nominal, subset_by_index=(0, 0))[0]
+    radius, coef = 2 * problem.C * math.sqrt(kernels.size), np.zeros(kernels.size)
+    while True:
+        here = game.point(np.zeros(kernels.n_base), coef)
+        x_step, coef_step = 1 / (coupling * radius), 1 / (coupling / radius + coef_curvature)
+        length = (32 * coupling / radius + 16 * coef_curvature) / concavity if concavity > 0 else math.inf
+        average = _Average(here)
+        while average.weight < length:
+            middle = game.move(here, here, x_step, coef_step)
+            here = game.move(here, middle, x_step, coef_step)
+            average.add(middle, 1.0)
+            yield Progress(game.model(*average.parts), game.passes, average.weight >= length)
+        coef, radius = average.parts[1], radius / 2
+
+
+def _largest_eigenvalue(matrix: np.ndarray) -> float:
+    """By power iteration, which is close enough for a step size."""
+    vector, value = np.random.default_rng(0).standard_normal(len(matrix)), 0.0
+    for _ in range(200):
+        vector = matrix @ (vector / np.linalg.norm(vector))
+        previous, value = value, float(np.linalg.norm(vector))
+        if value - previous <= 1e-4 * value:
+            break
+    return value

@@ -1,0 +1,136 @@
+"""The `auto` solver: Newton's method on the weights η, around an exact SVM solver.
+
+J(η), the SVM optimum for K(η), is convex. Its gradient is −a/2 with a_l = vᵀK_l v, and its Hessian follows from the
+linear system of the free support vectors.
+"""
+
+import numpy as np
+
+from signfit.jit import kernel
+from signfit.robust.certificate import Certified, certify
+from signfit.robust.problem import Problem, coef_bounds
+from signfit.robust.projection import norm, project_unit_ball
+from signfit.robust.solvers.box_qp import BoxSolution, ZeroSumSolver, solve_box_qp
+
+PASSES_PER_SOLVE = 2
+MAX_SOLVES = 200
+
+
+def solve_newton(
+    problem: Problem, tol: float, max_passes: int = 10_000, start: Certified | None = None
+) -> tuple[Certified, int]:
+    """Return the best model found and the passes over the kernels. `start` may come from another C or κ."""
+    bounds = coef_bounds(problem.labels, problem.C)
+    eta, coef = _starting_point(problem, start)
+    best: Certified | None = None
+    origin, direction, lowest, length, damping = eta, np.zeros_like(eta), np.inf, 1.0, 0.0
+    passes = 0
+    while True:
+        matrix = problem.kernels.effective(eta)
+        solution = solve_box_qp(matrix, problem.labels, *bounds, _best_multiple(coef, matrix, problem))
+        current = certify(problem, solution.x, eta)
+        passes += PASSES_PER_SOLVE
+        if best is None or current.gap < best.gap:
+            best = current
+        out_of_passes = passes + PASSES_PER_SOLVE > min(max_passes, PASSES_PER_SOLVE * MAX_SOLVES)
+        if best.gap <= tol or out_of_passes or problem.is_certain or problem.p == np.inf:
+            return best, passes
+
+        forms = current.products @ current.coef
+        value = current.coef @ problem.labels - (forms[0] + eta @ forms[1:]) / 2
+        if value < lowest or (current is best and value <= lowest * (1 + 1e-12)):
+            # A step that had to be cut back shows a kink in J, which the Hessian does not see.
+            damping = damping / 4 if length == 1 else max(damping, 1e-3) / length
+            origin, lowest, length, coef = eta, value, 1.0, solution.x
+            direction = _newton_target(problem, current, matrix, solution, damping) - eta
+        else:
+            length /= 2
+        if length * np.abs(direction).max() <= 1e-14 * problem.kappa:
+            return best, passes
+        eta = _on_sphere(origin + length * direction, problem)
+
+
+def _on_sphere(eta: np.ndarray, problem: Problem) -> np.ndarray:
+    # J never rises with a weight, so the optimum is on the boundary.
+    length = norm(eta, problem.p)
+    return eta * (problem.kappa / length) if length > 0 else problem.uniform_weights()
+
+
+def _starting_point(problem: Problem, start: Certified | None) -> tuple[np.ndarray, np.ndarray]:
+    if start is None:
+        return problem.uniform_weights(), np.zeros(problem.kernels.size)
+    eta = problem.uniform_weights() if problem.p == np.inf else _on_sphere(start.eta, problem)
+    return eta, start.coef
+
+
+def _best_multiple(coef: np.ndarray, matrix: np.ndarray, problem: Problem) -> np.ndarray:
+    """Rescale a warm start, since α shrinks as the kernel grows. Variables at C stay there."""
+    largest = np.abs(coef).max()
+    if largest in (0, problem.C):
+        return coef
+    square = coef @ matrix @ coef
+    scale = coef @ problem.labels / square if square > 0 else np.inf
+    return coef * scale if scale * largest <= problem.C else coef / largest * problem.C
+
+
+def _newton_target(
+    problem: Problem, current: Certified, matrix: np.ndarray, solution: BoxSolution, damping: float
+) -> np.ndarray:
+    """The minimiser of J's quadratic model. It works in x = η/κ, with the largest entry of the gradient scaled to 1."""
+    count = problem.kernels.n_base
+    descent = problem.kappa * (current.products[1:] @ current.coef) / 2
+    if descent.max() <= 0:
+        return current.eta
+    hessian = np.zeros((count, count))
+    free = np.flatnonzero((solution.x != 0) & (np.abs(solution.x) < problem.C))
+    if len(free) > 1:
+        solver = solution.solver or ZeroSumSolver(matrix[np.ix_(free, free)])
+        columns = problem.kappa * current.products[1:, free].T
+        hessian = columns.T @ solver.solve(columns)[0] / descent.max()
+        hessian = (hessian + hessian.T) / 2
+    hessian.flat[:: count + 1] += damping + 1e-10
+    x = current.eta / problem.kappa
+    linear = descent / descent.max() + hessian @ x
+    if problem.p == 1:
+        return problem.kappa * solve_box_qp(hessian, linear, np.zeros(count), np.full(count, 2.0), x).x
+    return problem.kappa * _minimise_on_ball(hessian, linear, x, problem.p, problem.q)
+
+
+@kernel
+def _minimise_on_ball(hessian: np.ndarray, linear: np.ndarray, start: np.ndarray, p: float, q: float) -> np.ndarray:
+    """Accelerated projected gradient with restarts, until the Frank-Wolfe gap has fallen ten-thousandfold."""
+    count = len(start)
+    curvature = 1e-3
+    for i in range(count):
+        row = 0.0
+        for j in range(count):
+            row += abs(hessian[i, j])
+        curvature = max(curvature, row)
+    x, ahead, trial = start.copy(), start.copy(), np.empty(count)
+    momentum, first_gap = 1.0, 0.0
+    for step in range(2000):
+        if step % 8 == 0:
+            gained = 0.0
+            for i in range(count):
+                trial[i] = linear[i]
+                for j in range(count):
+                    trial[i] -= hessian[i, j] * x[j]
+                gained += trial[i] * x[i]
+            gap = norm(trial, q) - gained
+            first_gap = gap if step == 0 else first_gap
+            if gap <= 1e-4 * first_gap + 1e-15:
+                break
+        for i in range(count):
+            descent = linear[i]
+            for j in range(count):
+                descent -= hessian[i, j] * ahead[j]
+            trial[i] = ahead[i] + descent / curvature
+        new = project_unit_ball(trial, p)
+        overshoot = 0.0
+        for i in range(count):
+            overshoot += (ahead[i] - new[i]) * (new[i] - x[i])
+        momentum = 1.0 if overshoot > 0 else momentum + 1
+        for i in range(count):
+            ahead[i] = new[i] + (momentum - 1) / (momentum + 2) * (new[i] - x[i])
+        x = new
+    return x

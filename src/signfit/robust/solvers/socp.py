@@ -1,0 +1,74 @@
+"""The paper's cone program (eq. 13, with κ restored), solved by Clarabel through cvxpy."""
+
+import warnings
+from importlib.util import find_spec
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import lapack
+
+from signfit.robust.certificate import Certified, certify
+from signfit.robust.problem import Problem, coef_bounds
+
+# Entries of the kernels' triangular factors. Clarabel and cvxpy need several hundred bytes for each.
+MAX_ENTRIES = 50_000_000
+INSTALL_HINT = "solver='socp' needs cvxpy: pip install 'signfit[socp]'"
+
+
+def socp_is_installed() -> bool:
+    return find_spec("cvxpy") is not None
+
+
+def solve_socp(problem: Problem, tol: float, max_iterations: int = 200) -> tuple[Certified, int]:
+    """Return the model and the number of interior-point iterations."""
+    if not socp_is_installed():
+        raise ImportError(INSTALL_HINT)
+    kernels = problem.kernels
+    if kernels.packed.size > MAX_ENTRIES:
+        raise ValueError(
+            f"solver='socp' takes at most {MAX_ENTRIES:,} distinct kernel entries, and {kernels.n_base} base kernels "
+            f"on {kernels.size} items have {kernels.packed.size:,}. Use solver='auto'."
+        )
+    import cvxpy as cp
+
+    # In units of the mean diagonal, α is of order 1 and Clarabel's tolerances mean what they say.
+    unit = max(kernels.effective(problem.uniform_weights()).diagonal().mean(), 1 / problem.C)
+    lower, upper = coef_bounds(problem.labels, problem.C * unit)
+    coef = cp.Variable(kernels.size)
+    objective = cp.quad_form(coef, cp.psd_wrap(kernels.nominal / unit)) / 2 - problem.labels @ coef
+    cones = []
+    if not problem.is_certain:
+        # Dividing by n keeps the two sides of each rotated cone of one order.
+        forms = cp.Variable(kernels.n_base)
+        objective += kernels.size * cp.norm(forms, problem.q) / 2
+        for index in range(kernels.n_base):
+            factor = _factor(problem.kappa / (unit * kernels.size) * kernels.base(index))
+            cones.append(cp.sum_squares(factor @ coef) <= forms[index])
+    program = cp.Problem(cp.Minimize(objective), [coef >= lower, coef <= upper, cp.sum(coef) == 0, *cones])
+    accuracy = min(max(tol**2, 1e-12), 1e-8)
+    with warnings.catch_warnings():
+        # The certificate judges accuracy, not the solver's status.
+        warnings.simplefilter("ignore", UserWarning)
+        program.solve(
+            solver=cp.CLARABEL,
+            max_iter=min(max_iterations, 200),
+            tol_gap_abs=accuracy,
+            tol_gap_rel=accuracy,
+            tol_feas=accuracy,
+            max_threads=1,
+            accept_unknown=True,
+        )
+    if coef.value is None:
+        raise RuntimeError(f"Clarabel stopped without a solution ({program.status}). Use solver='auto'.")
+    eta = np.zeros(kernels.n_base)
+    if cones:
+        eta = 2 * problem.kappa / kernels.size * np.array([np.ravel(cone.dual_value)[0] for cone in cones])
+    return certify(problem, coef.value / unit, eta), int(program.solver_stats.num_iters or 0)
+
+
+def _factor(matrix: np.ndarray) -> sparse.csr_array:
+    """F with FᵀF = matrix, by pivoted Cholesky: half of it is zero, and it has no more rows than the rank."""
+    triangle, order, rank, _ = lapack.dpstrf(matrix)
+    factor = np.zeros((max(rank, 1), len(matrix)))
+    factor[:rank, order - 1] = np.triu(triangle[:rank])
+    return sparse.csr_array(factor)

@@ -1,0 +1,194 @@
+"""The weighted pairwise distance substructure kernel of Appendix C, between Cα traces.
+
+K(P, P') = Σ_abcd S_ac S_bd exp(−(D_ab − D'_cd)²/σ²), where S compares neighbourhoods and D holds distances. That is n⁴
+terms. Quadrature writes the Gaussian as Σ_m A_m(D_ab) A_m(D'_cd), which leaves matrix products; a Nyström
+approximation S ≈ ΨΨ'ᵀ then gives each structure explicit features ΨᵀA_mΨ.
+"""
+
+from collections.abc import Sequence
+from itertools import permutations
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
+
+from signfit.jit import kernel
+from signfit.robust.base import check_number
+
+MAX_RESIDUES = 5000
+MAX_SPAN = 500
+"""Largest diameter of a structure, in units of σ."""
+
+# Nodes are σ/2 apart, and a distance reaches the nearest WINDOW of them. Both errors are near 1e-4.
+_WINDOW = 7
+_BLOCK = 256
+
+
+class StructureKernel:
+    """The fast form. `fit` chooses landmark neighbourhoods; calling it returns a positive semi-definite Gram matrix.
+
+    A structure is an array of shape (residues, 3), in Å. `neighbours` is the paper's l, the central residue included.
+    The error depends on the settings, so compare a few pairs with `exact`.
+    """
+
+    def __init__(
+        self,
+        neighbours: int = 4,
+        sigma: float = 2.0,
+        *,
+        rank: int = 96,
+        n_landmarks: int = 500,
+        normalise: bool = True,
+        random_state: int | np.random.Generator | None = 0,
+    ) -> None:
+        check_number("neighbours", neighbours, "[2, 6]", integer=True)
+        check_number("sigma", sigma, "(0, inf)")
+        check_number("rank", rank, "[1, 1000]", integer=True)
+        check_number("n_landmarks", n_landmarks, "[1, 5000]", integer=True)
+        self.neighbours = neighbours
+        self.sigma = float(sigma)
+        self.rank = rank
+        self.n_landmarks = n_landmarks
+        self.normalise = normalise
+        self.random_state = random_state
+
+    def fit(self, structures: Sequence[ArrayLike]) -> Self:
+        """Draw the landmarks. If perturbed structures will be compared, include some."""
+        shapes = np.concatenate([self._geometry(s, index)[1] for index, s in enumerate(structures)])
+        rng = np.random.default_rng(self.random_state)
+        self._landmarks = shapes[rng.choice(len(shapes), min(self.n_landmarks, len(shapes)), replace=False)]
+        values, vectors = np.linalg.eigh(_shape_similarity(self._landmarks, self._landmarks))
+        kept = np.flatnonzero(values > 1e-7 * values[-1])[-self.rank :]
+        self._basis = (vectors[:, kept] / np.sqrt(values[kept])).astype(np.float32)
+        return self
+
+    def __call__(self, structures: Sequence[ArrayLike], others: Sequence[ArrayLike] | None = None) -> np.ndarray:
+        if not hasattr(self, "_basis"):
+            raise ValueError("Call fit(structures) first, to choose the landmarks.")
+        left = [self._features(structure, index) for index, structure in enumerate(structures)]
+        right = left if others is None else [self._features(structure, index) for index, structure in enumerate(others)]
+        gram, left_squares, right_squares = np.zeros((len(left), len(right))), np.zeros(len(left)), np.zeros(len(right))
+        for node in range(max(map(len, left + right), default=0)):
+            rows, first = _at_node(left, node)
+            columns, second = (rows, first) if others is None else _at_node(right, node)
+            gram[np.ix_(rows, columns)] += first @ second.T
+            left_squares[rows] += np.einsum("ij,ij->i", first, first)
+            right_squares[columns] += np.einsum("ij,ij->i", second, second)
+        if not self.normalise:
+            return gram
+        if not (left_squares.all() and right_squares.all()):
+            raise ValueError("A structure resembles no landmark. Check its units (Å), fit on it, or raise sigma.")
+        return gram / np.sqrt(np.outer(left_squares, right_squares))
+
+    def exact(self, structures: Sequence[ArrayLike]) -> np.ndarray:
+        """The Gram matrix by quadrature alone, within 1e-7 of the printed sum. It costs n³ a pair and needs no `fit`."""
+        geometry = [self._geometry(structure, index) for index, structure in enumerate(structures)]
+        gram = np.empty((len(geometry), len(geometry)))
+        spacing = 0.375
+        for i, (distances, shapes) in enumerate(geometry):
+            for j, (other_distances, other_shapes) in enumerate(geometry[: i + 1]):
+                similarity = _shape_similarity(shapes, other_shapes)
+                total = 0.0
+                for node in np.arange(-2.25, min(distances.max(), other_distances.max()) + 3, spacing):
+                    first, second = _bump(distances, node), _bump(other_distances, node)
+                    total += np.vdot(first @ similarity, similarity @ second)
+                gram[i, j] = gram[j, i] = total * 2 * spacing / np.sqrt(np.pi)
+        return gram / np.sqrt(np.outer(gram.diagonal(), gram.diagonal())) if self.normalise else gram
+
+    def _geometry(self, structure: ArrayLike, index: int) -> tuple[np.ndarray, np.ndarray]:
+        """Distances in units of σ: between all residues, and (residues, l, l) within each neighbourhood."""
+        points = np.asarray(structure, np.float64)
+        if points.ndim != 2 or points.shape[1] != 3 or not np.isfinite(points).all():
+            raise ValueError(
+                f"Structure {index} must be finite coordinates of shape (residues, 3), not {points.shape}."
+            )
+        if not self.neighbours <= len(points) <= MAX_RESIDUES:
+            raise ValueError(f"Structure {index} has {len(points)} residues, not {self.neighbours} to {MAX_RESIDUES}.")
+        distances = cdist(points, points) / self.sigma
+        if distances.max() > MAX_SPAN:
+            raise ValueError(
+                f"Structure {index} spans {distances.max() * self.sigma:.4g} Å, more than {MAX_SPAN} times sigma. "
+                "Check its units, or raise sigma."
+            )
+        nearest = np.argpartition(distances, self.neighbours - 1, axis=1)[:, : self.neighbours]
+        return distances, distances[nearest[:, :, None], nearest[:, None, :]]
+
+    def _features(self, structure: ArrayLike, index: int) -> np.ndarray:
+        """float32 (nodes, r(r+1)/2): the triangle of each ΨᵀA_mΨ, weighted so that dot products give the kernel."""
+        distances, shapes = self._geometry(structure, index)
+        embedding = _shape_similarity(shapes.astype(np.float32), self._landmarks.astype(np.float32)) @ self._basis
+        rank = embedding.shape[1]
+        nodes = int(2 * distances.max() + 0.5) + _WINDOW
+        halves = sum(
+            embedding[start : start + _BLOCK].T
+            @ _shell_sums(distances[start : start + _BLOCK], start, embedding, nodes)
+            for start in range(0, len(embedding), _BLOCK)
+        )
+        return _symmetric_triangles(np.reshape(halves, (rank, nodes, rank)))
+
+
+def _bump(distances: np.ndarray, node: float) -> np.ndarray:
+    # The cap keeps products clear of subnormal numbers, which are slow.
+    return np.exp(-2 * np.minimum(np.square(distances - node), 50))
+
+
+def _at_node(features: list[np.ndarray], node: int) -> tuple[np.ndarray, np.ndarray]:
+    """The structures that are wide enough to reach a node, and their features there."""
+    rows = np.flatnonzero([len(entry) > node for entry in features])
+    return rows, np.array([features[row][node] for row in rows], np.float64).reshape(len(rows), features[0].shape[1])
+
+
+def _shape_similarity(shapes: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """K_pds: Σ over orderings π of the residues of exp(−‖d − π(d')‖²)."""
+    size = shapes.shape[1]
+    first, second = np.triu_indices(size, 1)
+    # Two more columns put the squared lengths inside one matrix product; centring protects it in float32.
+    centre = others[:, first, second].mean()
+    fixed = others[:, first, second] - centre
+    right = np.column_stack((2 * fixed, -np.square(fixed).sum(axis=1), np.full(len(fixed), -1, fixed.dtype))).T
+    left = np.ones((len(shapes), len(first) + 2), shapes.dtype)
+    left[:, -1] = np.square(shapes[:, first, second] - centre).sum(axis=1)
+    total = np.zeros((len(shapes), len(others)), shapes.dtype)
+    term = np.empty_like(total)
+    floor = np.full(len(others), -40 if shapes.dtype == np.float32 else -200, shapes.dtype)
+    for order in map(np.array, permutations(range(size))):
+        left[:, :-2] = shapes[:, order[first], order[second]] - centre
+        np.maximum(np.matmul(left, right, out=term), floor, out=term)
+        total += np.exp(term, out=term)
+    return total
+
+
+@kernel(fastmath=True)
+def _shell_sums(distances: np.ndarray, start: int, embedding: np.ndarray, nodes: int) -> np.ndarray:
+    """Rows of each A_mΨ side by side, from the lower triangle of A_m and half its diagonal."""
+    rank = embedding.shape[1]
+    sums = np.zeros((len(distances), nodes * rank), np.float32)
+    for a in range(len(distances)):
+        for b in range(start + a + 1):
+            first = int(2 * distances[a, b] + 0.5)
+            offset = distances[a, b] - (first - _WINDOW // 2) / 2
+            # From one node to the next, a Gaussian changes by a ratio that itself falls by a factor of e.
+            weight = np.exp(-2 * offset * offset) * (0.5 if b == start + a else 1.0)
+            ratio = np.exp(2 * offset - 0.5)
+            for node in range(first, first + _WINDOW):
+                single, column = np.float32(weight), np.uint64(node * rank)
+                for k in range(rank):
+                    sums[a, column + np.uint64(k)] += single * embedding[b, k]
+                weight *= ratio
+                ratio /= np.e
+    return sums
+
+
+@kernel(fastmath=True)
+def _symmetric_triangles(halves: np.ndarray) -> np.ndarray:
+    rank, nodes, _ = halves.shape
+    features = np.empty((nodes, rank * (rank + 1) // 2), np.float32)
+    quadrature = np.pi**-0.25
+    for node in range(nodes):
+        for i in range(rank):
+            start = i * (i + 1) // 2
+            for j in range(i):
+                features[node, start + j] = quadrature * np.sqrt(2.0) * (halves[i, node, j] + halves[j, node, i])
+            features[node, start + i] = quadrature * 2 * halves[i, node, i]
+    return features
