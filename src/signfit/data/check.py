@@ -1,0 +1,124 @@
+"""Quick checks of a data set's config, made before any job. They read no more of a file than its header."""
+
+import codecs
+from collections.abc import Iterator, Mapping
+
+from signfit.data.columns import open_table, plan_columns, target_rule
+from signfit.data.hit_columns import hit_column
+from signfit.data.names import find_name, value_keys
+from signfit.data.signs import parse_sign
+from signfit.data.sources import Spec, downloads, local_files, main_files
+from signfit.errors import InputError
+
+FORMATS_WITHOUT_FILES = ("sklearn",)
+FORMATS_WITH_SEVERAL_FILES = ("table", "fasta", "funcat", "hits", "structures")
+FORMATS_LABELLED_BY_ID = ("fasta", "similarity", "hits")
+
+
+def config_problems(name: str, spec: Spec) -> list[str]:
+    """One message a mistake, each starting with its key. A local file that is absent is the caller's to report."""
+    problems = [*_source_problems(spec), *_target_problems(spec)]
+    if spec["format"] in FORMATS_LABELLED_BY_ID:
+        problems += _annotation_problems(spec)
+    elif spec["format"] != "table":
+        problems += _sign_problems(spec)
+    elif spec.get("decimal") == spec.get("thousands", ""):
+        problems.append("thousands: it must differ from `decimal`.")
+    elif not problems:
+        problems += _table_problems(spec)
+    return [f"datasets.{name}.{problem}" for problem in problems]
+
+
+def _source_problems(spec: Spec) -> Iterator[str]:
+    main = main_files(spec)
+    if spec.get("url") and spec.get("path"):
+        yield "url: give `path` or `url`, not both."
+    elif spec["format"] in FORMATS_WITHOUT_FILES:
+        if main:
+            yield f"path: the format {spec['format']} reads no file."
+    elif not main:
+        yield "path: say where the data are, with `path` or `url`."
+    elif len(main) > 1 and spec["format"] not in FORMATS_WITH_SEVERAL_FILES:
+        yield f"path: the format {spec['format']} reads one file, and {len(main)} are given."
+    if len(set(main)) < len(main):
+        yield "path: a file is listed twice."
+    for key in ("sha256", "content_sha256"):
+        if spec.get(key) and not spec.get("url"):
+            yield f"{key}: a hash belongs to an address, and there is no `url`."
+    for key, path in local_files(spec).items():
+        if path.is_dir() and spec["format"] != "structures":
+            yield f"{key}: {path} is a folder, and a file is needed."
+    for file in downloads(spec):
+        if "/" in file or "\\" in file or not file.strip("."):
+            yield f"downloads: {file!r} must be a plain file name."
+    try:
+        codecs.getincrementaldecoder(spec["encoding"])
+        "".encode(spec["encoding"])
+    except LookupError:
+        yield f"encoding: {spec['encoding']!r} is no text encoding. Common ones are utf-8, cp1252, latin-1 and utf-16."
+
+
+def _target_problems(spec: Spec) -> Iterator[str]:
+    rule = target_rule(spec)
+    ways = [key for key in ("positive_above", "positive_below", "positive", "kind") if key in rule]
+    if len(ways) > 1:
+        yield f"target: {' and '.join(ways)} contradict each other. Keep one."
+    if "negative" in rule:
+        positive, negative = (rule.get(key, []) for key in ("positive", "negative"))
+        sides = [value_keys(side if isinstance(side, list) else [side]) for side in (positive, negative)]
+        if not sides[0]:
+            yield "target.negative: it needs `positive` beside it."
+        if both := sides[0] & sides[1]:
+            yield f"target.negative: {min(both)!r} is also positive."
+    for key in ("positive_above", "positive_below"):
+        if key in rule and rule[key] != "median":
+            try:
+                float(rule[key])
+            except ValueError:
+                yield f"target.{key}: {rule[key]!r} is neither a number nor `median`."
+
+
+def _annotation_problems(spec: Spec) -> Iterator[str]:
+    if not spec.get("labels") and not spec.get("splits"):
+        yield "labels: name the file of labels."
+    if spec.get("groups") and spec.get("splits"):
+        yield "groups: they shape random splits, and `splits` fixes the split. Keep one."
+    if spec["format"] == "hits":
+        for key, column in [("columns", "query"), ("columns", "target"), ("score", spec["score"])]:
+            if spec.get("columns"):
+                try:
+                    find_name(hit_column(column), [hit_column(name) for name in spec["columns"]], "name in `columns`")
+                except InputError as error:
+                    yield f"{key}: {error}"
+
+
+def _sign_problems(spec: Spec) -> Iterator[str]:
+    if "signs" not in spec:
+        return
+    if spec.get("signs_file"):
+        yield "signs: give `signs` or `signs_file`, not both."
+    signs = spec["signs"]
+    if not isinstance(signs, Mapping):
+        signs = dict(enumerate(signs if isinstance(signs, list) else [signs]))
+    for sign in signs.values():
+        try:
+            parse_sign(sign, "signs")
+        except InputError as error:
+            yield str(error)
+            return
+
+
+def _table_problems(spec: Spec) -> Iterator[str]:
+    files = {key: path for key, path in local_files(spec).items() if path.is_file()}
+    plan = None
+    for key, path in sorted(files.items()):  # "path" sorts before "predict".
+        try:
+            header, _ = open_table(path, spec)
+            if key != "predict":
+                plan = plan_columns(header, spec, path)
+                yield from plan.problems
+            elif plan:
+                for column in sorted(plan.required):
+                    find_name(column, header, f"column of {path}")
+        except InputError as error:
+            yield f"{key}: {error}"

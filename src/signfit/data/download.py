@@ -1,0 +1,80 @@
+"""One address to one file, with progress and retries."""
+
+import socket
+import threading
+import time
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from urllib.parse import urlsplit
+
+import requests
+from tqdm import tqdm
+
+CONNECT_SECONDS = 2.0
+SILENCE_SECONDS = 60.0
+RETRY_PAUSES = (1.0, 4.0)
+PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
+
+
+class UnreachableError(Exception):
+    """A file cannot be had just now. The message is the reason."""
+
+
+def download(url: str, destination: Path) -> None:
+    """Write the file at `url`. A host that takes no connection is given up at once; a broken transfer is retried."""
+    if not requests.utils.select_proxy(url, requests.utils.get_environ_proxies(url)):
+        _probe(url)
+    for pause in (*RETRY_PAUSES, None):
+        try:
+            return _transfer(url, destination)
+        except requests.HTTPError as error:
+            status = error.response.status_code
+            reason, may_pass = f"the server answered {status} {error.response.reason}", status in PASSING_STATUSES
+        except (requests.exceptions.ProxyError, requests.ConnectTimeout, requests.exceptions.SSLError) as error:
+            reason, may_pass = f"no connection ({type(error).__name__})", False
+        except requests.RequestException as error:
+            reason, may_pass = f"the transfer failed ({type(error).__name__})", True
+        if pause is None or not may_pass:
+            raise UnreachableError(reason)
+        time.sleep(pause)
+
+
+def _probe(url: str) -> None:
+    """Connect once, in a thread: sockets put no time limit on a name look-up, nor on all of a host's addresses."""
+    outcome: SimpleQueue[str] = SimpleQueue()
+
+    def connect() -> None:
+        try:
+            parts = urlsplit(url)
+            port = parts.port or (443 if parts.scheme == "https" else 80)
+            socket.create_connection((parts.hostname or "", port), CONNECT_SECONDS / 2).close()
+            outcome.put("")
+        except (OSError, ValueError) as error:
+            outcome.put(getattr(error, "strerror", None) or str(error))
+
+    threading.Thread(target=connect, daemon=True).start()
+    try:
+        failure = outcome.get(timeout=CONNECT_SECONDS)
+    except Empty:
+        failure = "timed out"
+    if failure:
+        raise UnreachableError(f"no connection ({failure})")
+
+
+def _transfer(url: str, destination: Path) -> None:
+    # Without this header, the client would unpack what a server labels as gzip-encoded, and hashes would not match.
+    headers = {"Accept-Encoding": "identity"}
+    with requests.get(url, headers=headers, stream=True, timeout=(CONNECT_SECONDS, SILENCE_SECONDS)) as response:
+        response.raise_for_status()
+        if destination.suffix.lower() == ".gz":
+            response.headers.pop("Content-Encoding", None)
+            response.raw.headers.pop("Content-Encoding", None)
+        size = response.headers.get("Content-Length", "")
+        name = urlsplit(url).path.rpartition("/")[2]
+        progress = tqdm(desc=name, total=int(size) if size.isdigit() else None, unit="B", unit_scale=True, delay=1)
+        with progress, destination.open("wb") as file:
+            for chunk in response.iter_content(1 << 16):
+                progress.update(file.write(chunk))
+    with destination.open("rb") as written:
+        if written.read(512).lstrip().lower().startswith((b"<!doctype html", b"<html")):
+            raise UnreachableError("the server sent a web page instead of the file")

@@ -1,0 +1,119 @@
+"""Tabular hits of BLAST, DIAMOND or MMseqs2, as a matrix of similarities."""
+
+import math
+from array import array
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from signfit.data.annotations import annotate
+from signfit.data.dataset import Dataset
+from signfit.data.hit_columns import STANDARD_COLUMNS, hit_column
+from signfit.data.identifiers import check_item_count, id_key
+from signfit.data.names import as_text, find_name
+from signfit.data.sequences import read_sequences
+from signfit.data.sources import Files, Spec
+from signfit.data.symmetry import symmetrise
+from signfit.data.text import examples, read_lines
+from signfit.errors import InputError
+
+DEFAULT_CAPS = {25: "DIAMOND", 300: "MMseqs2", 500: "BLAST"}
+"""How many targets each program reports for a query unless told otherwise."""
+
+
+class _Items(dict[str, int]):
+    """Positions by id as written, where a new id becomes a new item."""
+
+    def __init__(self) -> None:
+        self.ids: list[str] = []
+        self._by_key: dict[str, int] = {}
+
+    def __missing__(self, written: str) -> int:
+        self[written] = self._by_key.setdefault(id_key(written), len(self.ids))
+        if self[written] == len(self.ids):
+            self.ids.append(as_text(written))
+            check_item_count(len(self.ids), "The hits")
+        return self[written]
+
+
+def read(spec: Spec, files: Files) -> Dataset:
+    items = _Items()
+    if fasta := files.get("sequences_file"):
+        for identifier in read_sequences([fasta], spec["encoding"]).by_id:
+            items[identifier]
+    listed = len(items.ids)
+    queries, targets, values = array("i"), array("i"), array("d")
+    for path in [*files.main(), *filter(None, [files.get("predict")])]:
+        for query, target, value in _read_hits(path, spec):
+            queries.append(items[query])
+            targets.append(items[target])
+            values.append(value)
+    if not values:
+        raise InputError(f"{files.main()[0]}: the file holds no hit.")
+    scores = np.full((len(items.ids), len(items.ids)), np.nan)
+    np.fmax.at(scores, (np.asarray(queries), np.asarray(targets)), np.asarray(values))
+
+    hits_per_query = np.array([np.count_nonzero(~np.isnan(row)) for row in scores])
+    notes = [
+        f"{len(values):,} hits cover {hits_per_query.sum():,} of the {scores.size:,} ordered pairs. A pair's score is "
+        f"the largest {spec['score']} of its hits, and 0 without a hit in either direction."
+    ]
+    if (most := int(hits_per_query.max())) in DEFAULT_CAPS and most < len(scores):
+        notes.append(
+            f"No query has more than {most} targets, which is {DEFAULT_CAPS[most]}'s default limit: "
+            "weaker hits were probably cut off."
+        )
+    if fasta and (strangers := items.ids[listed:]):
+        notes.append(f"Ids in the hits that {fasta.name} lacks: {len(strangers):,} ({examples(strangers)}).")
+    notes += symmetrise(scores, spec["symmetrise"])
+    notes += _fill_gaps(scores, items.ids)
+    return annotate(Dataset(ids=items.ids, similarity=scores, notes=notes), spec, files)
+
+
+def _fill_gaps(scores: np.ndarray, ids: list[str]) -> list[str]:
+    lacking = np.flatnonzero(np.isnan(scores.diagonal()))
+    for row in scores:
+        row[np.isnan(row)] = 0
+    for item in lacking:
+        # An item is at least as like itself as like any other, and a self-score must be positive to divide by.
+        scores[item, item] = max(scores[item].max(), scores[:, item].max()) or 1
+    if not lacking.size:
+        return []
+    return [
+        f"Items without a hit to themselves, whose best score (or 1, without any) stands in for it: {lacking.size:,} "
+        f"({examples(ids[item] for item in lacking)})."
+    ]
+
+
+def _read_hits(path: Path, spec: Spec) -> Iterator[tuple[str, str, float]]:
+    def locate(names: list[str] | tuple[str, ...]) -> tuple[int, ...]:
+        known = [hit_column(name) for name in names]
+        wanted = ("query", "target", hit_column(spec["score"]))
+        return len(known), *(find_name(column, known, f"column of {path}") for column in wanted)
+
+    layout = None
+    for number, line in enumerate(read_lines(path, spec["encoding"]), start=1):
+        if line.startswith("#") or not (line := line.strip()):
+            if line.startswith("# Fields:") and "columns" not in spec:
+                layout = locate(line.removeprefix("# Fields:").split(","))
+            continue
+        cells = line.split("\t") if "\t" in line else line.split(",") if "," in line else line.split()
+        if layout is None or cells[0] in ("query", "qseqid"):
+            is_header = {"query", "target"} <= set(map(hit_column, cells))
+            layout = locate(cells if is_header else spec.get("columns", STANDARD_COLUMNS))
+            if is_header:
+                continue
+        width, query, target, score = layout
+        if len(cells) != width:
+            raise InputError(
+                f"{path}, line {number}: it has {len(cells)} columns, and {width} are expected. If the search was run "
+                "with its own choice of columns, list them, as in `columns: [qseqid, sseqid, bitscore]`."
+            )
+        try:
+            value = float(cells[score])
+        except ValueError:
+            value = math.nan
+        if not 0 <= value < math.inf:
+            raise InputError(f"{path}, line {number}: the {spec['score']} {cells[score]!r} is not a number from 0 up.")
+        yield cells[query], cells[target], value

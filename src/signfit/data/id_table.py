@@ -1,0 +1,80 @@
+"""A file with one column of item ids: labels, groups or splits."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from signfit.data.identifiers import id_key
+from signfit.data.names import as_text, name_key
+from signfit.data.rows import read_rows
+from signfit.data.sources import Spec
+from signfit.data.text import examples
+from signfit.errors import InputError, did_you_mean
+
+
+@dataclass
+class Entry:
+    line: int
+    identifier: str
+    item: int | None
+    """The position of the item with this id, if there is one."""
+    values: list[str]
+
+
+@dataclass
+class IdTable:
+    path: Path
+    entries: list[Entry]
+    """Every row, a header too, until `take_header` removes it."""
+
+    @classmethod
+    def read(cls, path: Path, spec: Spec, positions: Mapping[str, int]) -> "IdTable":
+        """The id column is the one with the most different known ids, wherever it stands."""
+        rows = [(line, [as_text(cell) for cell in cells]) for line, cells in read_rows(path, spec)]
+        width = max(len(cells) for _, cells in rows)
+        if len(rows) > 1 and len(rows[0][1]) == width - 1 and len(rows[1][1]) == width and rows[1][1][-1]:
+            rows[0][1].insert(0, "")  # R writes no name above the ids.
+        columns = list(zip(*(cells + [""] * (width - len(cells)) for _, cells in rows), strict=True))
+        columns = [column for column in columns if any(column)]
+        known = [len(positions.keys() & map(id_key, set(column))) for column in columns]
+        if not max(known):
+            raise InputError(
+                f"{path}: none of its ids ({examples(columns[0][:4])}) is an id of the data "
+                f"({examples(list(positions)[:4])}). Ids must be the same, case included."
+            )
+        ids = columns.pop(known.index(max(known)))
+        entries = [
+            Entry(line, identifier, positions.get(id_key(identifier)), values)
+            for (line, _), identifier, *values in zip(rows, ids, *columns, strict=True)
+        ]
+        return cls(path, entries)
+
+    @property
+    def width(self) -> int:
+        return len(self.entries[0].values)
+
+    def take_header(self, is_value: Callable[[str], bool]) -> list[str] | None:
+        """Remove and return the first row if it has no known id and does not read as data either."""
+        first = self.entries[0]
+        titled = name_key(first.identifier) in ("", "id")
+        if first.item is None and (titled or not all(map(is_value, first.values))):
+            return self.entries.pop(0).values
+        return None
+
+    def recurs(self, value: str) -> bool:
+        """Whether a value of the first row stands in later rows too, which a column's title would not."""
+        return any(value in entry.values for entry in self.entries[1:])
+
+    def unmatched_notes(self, positions: Mapping[str, int]) -> list[str]:
+        strangers = list(dict.fromkeys(entry.identifier for entry in self.entries if entry.item is None))
+        if not strangers:
+            return []
+        hint = did_you_mean(strangers[0], positions)
+        hint = f" For the first:{hint}" if hint.endswith("?") else ""
+        return [
+            f"Ids in {self.path.name} that match no item, and were ignored: "
+            f"{len(strangers):,} ({examples(strangers)}).{hint}"
+        ]
+
+    def error(self, entry: Entry, message: str) -> InputError:
+        return InputError(f"{self.path}, line {entry.line}: {message}")

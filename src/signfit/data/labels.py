@@ -1,0 +1,90 @@
+"""Labels by id: one column a task, or one id and label a row."""
+
+from collections.abc import Mapping
+from functools import cache
+
+import numpy as np
+
+from signfit.data.id_table import IdTable
+from signfit.data.names import BINARY, MISSING, name_key, value_key
+from signfit.data.sources import Spec
+from signfit.errors import InputError
+
+MAX_LABEL_CELLS = 200_000_000
+_LABEL_VALUES = BINARY | dict.fromkeys(MISSING - {"-"}, np.nan)
+
+
+def read_labels(table: IdTable, spec: Spec, items: int) -> tuple[np.ndarray, list[str]]:
+    """Return targets (items, tasks), NaN where unlabelled, and the tasks' names."""
+    if not table.width:
+        raise InputError(f"{table.path}: it has ids but no labels. Add a 0/1 column a task, or a column of labels.")
+    layout = spec["labels_layout"]
+    if layout == "auto":
+        cells = [key for entry in table.entries if (key := value_key(entry.values[0])) not in MISSING]
+        is_wide = table.width > 1 or 2 * sum(key in BINARY for key in cells) >= len(cells)
+        layout = "wide" if is_wide else "pairs"
+    targets, names = _read_wide(table, spec, items) if layout == "wide" else _read_pairs(table, spec, items)
+    if spec["unlisted"] == "negative":
+        listed = {entry.item for entry in table.entries}
+        targets[[item for item in range(items) if item not in listed]] = 0
+    return targets, names
+
+
+def read_coded_columns(
+    table: IdTable, codes: Mapping[str, float], items: int, expected: str
+) -> tuple[np.ndarray, list[str] | None]:
+    """Look each cell up in `codes`. Return a matrix with NaN for the items not listed, and the header if any."""
+    key_of = cache(value_key)
+    header = table.take_header(lambda cell: key_of(cell) in codes)
+    matrix = np.full((items, table.width), np.nan)
+    first_lines: dict[int, int] = {}
+    for entry in table.entries:
+        for column, cell in enumerate(entry.values):
+            if key_of(cell) not in codes:
+                place = f" in column {header[column]!r}" if header else ""
+                raise table.error(entry, f"{cell!r}{place} is not {expected}")
+        if entry.item is None:
+            continue
+        row = [codes[key_of(cell)] for cell in entry.values]
+        first = first_lines.setdefault(entry.item, entry.line)
+        if first != entry.line and not np.array_equal(matrix[entry.item], row, equal_nan=True):
+            raise table.error(entry, f"{entry.identifier!r} has other values on line {first}.")
+        matrix[entry.item] = row
+    return matrix, header
+
+
+def _read_wide(table: IdTable, spec: Spec, items: int) -> tuple[np.ndarray, list[str]]:
+    expected = (
+        "a label: write 1, 0, or nothing if unknown. "
+        "A list of ids and label names has two columns, and `labels_layout: pairs` says so."
+    )
+    targets, header = read_coded_columns(table, _LABEL_VALUES, items, expected)
+    written = {value_key(cell) for cell in {cell for entry in table.entries for cell in entry.values}}
+    if {"0", "-1"} <= written:
+        raise InputError(f"{table.path}: it has both 0 and -1. Use one for negative, and an empty cell for unknown.")
+    names = [str(name) for name in spec.get("task_names") or header or [""] * table.width]
+    if len(names) != table.width:
+        raise InputError(f"{table.path}: it has {table.width} label columns, and `task_names` lists {len(names)}.")
+    return targets, [name or f"task {number}" for number, name in enumerate(names, start=1)]
+
+
+def _read_pairs(table: IdTable, spec: Spec, items: int) -> tuple[np.ndarray, list[str]]:
+    if table.width != 1:
+        raise InputError(f"{table.path}: id and label pairs have two columns, and this has {table.width + 1}.")
+    table.take_header(table.recurs)
+    separator = spec.get("label_separator")
+    spellings: dict[str, str] = {}
+    pairs = []
+    for entry in table.entries:
+        for label in entry.values[0].split(separator) if separator else entry.values:
+            if entry.item is not None and (key := name_key(label)) not in MISSING:
+                spellings.setdefault(key, label.strip())
+                pairs.append((entry.item, key))
+    if items * len(spellings) > MAX_LABEL_CELLS:
+        raise InputError(f"{table.path}: {len(spellings):,} different labels are too many for {items:,} items.")
+    columns = {key: column for column, key in enumerate(sorted(spellings))}
+    targets = np.full((items, len(columns)), np.nan)
+    rows = [item for item, _ in pairs]
+    targets[sorted(set(rows))] = 0
+    targets[rows, [columns[key] for _, key in pairs]] = 1
+    return targets, [spellings[key] for key in columns]
