@@ -24,7 +24,9 @@ SOLVERS = {
     "frank_wolfe": Solver("signfit.linear.solvers.frank_wolfe", ("hinge",)),
     "pegasos": Solver("signfit.linear.solvers.pegasos", LOSS_CODES),
     "sdca": Solver("signfit.linear.solvers.sdca", LOSS_CODES),
-    "exact_sdca": Solver("signfit.linear.solvers.exact_sdca", ("smoothed_hinge", "squared_hinge", "logistic")),
+    "exact_sdca": Solver(
+        "signfit.linear.solvers.exact_sdca", ("smoothed_hinge", "squared_hinge", "logistic", "squared_error")
+    ),
 }
 
 
