@@ -3,10 +3,15 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from signfit.linear.interface import Iterate, Settings
 from signfit.linear.losses import LOSS_CODES
 from signfit.linear.problem import Problem
+
+if TYPE_CHECKING:
+    # The workflow follows imports to find the code on which a result depends.
+    from signfit.linear.solvers import auto, exact_sdca, frank_wolfe, pegasos, projected_gradient, sdca  # noqa: F401
 
 
 @dataclass(frozen=True)

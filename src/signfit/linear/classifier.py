@@ -1,0 +1,197 @@
+"""Linear classification with sign constraints."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import log_expit, log_softmax, softmax
+from sklearn.base import ClassifierMixin
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+
+from signfit.linear.base import SignConstrainedModel
+from signfit.linear.losses import BINARY_LOSSES, MULTICLASS_LOSSES
+from signfit.linear.signs import sign_matrix, sign_vector
+
+
+def _has_probabilities(model: "SignConstrainedClassifier") -> bool:
+    if model.loss not in ("logistic", "softmax"):
+        raise AttributeError(f"Probabilities need loss='logistic' or 'softmax', not {model.loss!r}.")
+    return True
+
+
+class SignConstrainedClassifier(ClassifierMixin, SignConstrainedModel):
+    """Minimises ½‖w‖² + C Σ sᵢ φ(xᵢ·w + b), where chosen weights keep a given sign, and certifies the result.
+
+    Parameters
+    ----------
+    signs : None, a sign, a sequence of signs, or a mapping from feature name to sign
+        A sign is +1, -1, 0 (free), "+" or "-". Positive means towards `positive_class`. With more than two classes
+        or a multiclass loss, give one row a class: a matrix, or a mapping from class to row.
+    loss : str
+        "hinge", "smoothed_hinge", "squared_hinge" or "logistic", which are one-vs-rest on several classes;
+        or the multiclass "softmax", "max_hinge" or "top_k_hinge".
+    C : float
+        The weight of the loss.
+    fit_intercept : bool
+        The intercept is neither penalised nor constrained. Only `auto` has one.
+    solver : str
+        "auto", "frank_wolfe", "projected_gradient", "pegasos", "sdca" or "exact_sdca".
+    tol : float
+        The relative duality gap to reach.
+    max_iter : int or None
+        The limit on passes over the data. None is 10,000 for `auto` and 1,000 for the others.
+    positive_class : label or None
+        The class towards which the signs point, by default `classes_[1]`. Scores and `coef_` do not depend on it
+        for their orientation.
+    class_weight : None, "balanced" or a mapping from class to weight
+    smoothing : float
+        The width of the smoothed hinge's parabola.
+    top_k : int
+        The k of the top-k hinge.
+    batch_size : int
+        Rows in each step of `pegasos`.
+    update : "sorted" or "quadratic"
+        The line search of `exact_sdca`, in O(d log d) or O(d²).
+    warm_start : bool
+        Start from the previous fit.
+    n_jobs : int or None
+        Threads, BLAS included. None is one, and -1 is every core.
+    verbose : bool
+        Show the passes and the gap while fitting.
+    random_state : None, int or RandomState
+        Orders the rows. None is a fixed order, so fits repeat.
+
+    Attributes
+    ----------
+    classes_, coef_, intercept_, n_iter_
+        As in scikit-learn. A multiclass loss has one row of `coef_` a class, even for two classes.
+    objective_, duality_gap_ : float
+        The value reached, and a bound on its relative distance from the optimum. One-vs-rest gives the sum of the
+        values and the largest gap.
+    dual_coef_ : array (rows of coef_, samples)
+    signs_, multipliers_ : arrays like coef_
+        The signs in the orientation of `coef_`, and how hard the data push against each. See `constraint_report`.
+    """
+
+    def __init__(
+        self,
+        signs: Any = None,
+        *,
+        loss: str = "hinge",
+        C: float = 1.0,
+        fit_intercept: bool = True,
+        solver: str = "auto",
+        tol: float = 1e-4,
+        max_iter: int | None = None,
+        positive_class: Any = None,
+        class_weight: Any = None,
+        smoothing: float = 1.0,
+        top_k: int = 2,
+        batch_size: int = 1,
+        update: str = "sorted",
+        warm_start: bool = False,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+        random_state: Any = None,
+    ) -> None:
+        self.signs = signs
+        self.loss = loss
+        self.C = C
+        self.fit_intercept = fit_intercept
+        self.solver = solver
+        self.tol = tol
+        self.max_iter = max_iter
+        self.positive_class = positive_class
+        self.class_weight = class_weight
+        self.smoothing = smoothing
+        self.top_k = top_k
+        self.batch_size = batch_size
+        self.update = update
+        self.warm_start = warm_start
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        X, y, weights, names = self._check_input(X, y, sample_weight, BINARY_LOSSES | MULTICLASS_LOSSES)
+        classes = np.unique(y) if y.dtype.kind in "biuf" else None
+        # The check sorts y several times, which on a large problem takes as long as a pass of the solver.
+        check_classification_targets(classes if classes is not None and classes.size <= 20 else y)
+        self.classes_ = np.unique(y) if classes is None else classes
+        labels, index = self.classes_.tolist(), np.searchsorted(self.classes_, y)
+        if len(labels) < 2:
+            raise ValueError(f"y holds only one class, {labels[0]!r}; a classifier needs at least two.")
+        weights = self._weigh_classes(y, index, weights)
+        options = {"smoothing": self.smoothing, "top_k": self.top_k}
+
+        if len(labels) == 2 and self.loss in BINARY_LOSSES:
+            positive = labels[1] if self.positive_class is None else self.positive_class
+            if positive not in labels:
+                raise ValueError(f"positive_class={positive!r} is not one of the classes {labels}.")
+            self._positive = labels.index(positive)
+            signs = sign_vector(self.signs, X.shape[1], names)
+            self._fit(X, [2.0 * index - 1], [signs if self._positive else -signs], weights, **options)
+            self._warn_if_all_zero(
+                0,
+                f"A positive sign counts towards class {positive!r}; "
+                f"if you meant {labels[1 - self._positive]!r}, set positive_class.",
+            )
+            return self
+
+        if self.positive_class is not None:
+            raise ValueError("positive_class is for two classes and a binary loss; here each class has its own signs.")
+        signs = sign_matrix(self.signs, labels, X.shape[1], names)
+        if self.loss in MULTICLASS_LOSSES:
+            self._fit(X, [index], [signs], weights, **options)
+            self._warn_if_all_zero(slice(None), f"Their rows count towards the classes {labels}, in that order.")
+        else:
+            self._fit(X, [np.where(index == k, 1.0, -1.0) for k in range(len(labels))], list(signs), weights, **options)
+            for k, label in enumerate(labels):
+                self._warn_if_all_zero(k, f"This is the model of class {label!r} against the rest.")
+        return self
+
+    def _weigh_classes(self, y: np.ndarray, index: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        totals = np.bincount(index, weights)
+        if self.class_weight is not None and totals.all():
+            factors = compute_class_weight(self.class_weight, classes=self.classes_, y=y, sample_weight=weights)
+            weights, totals = weights * factors[index], totals * factors
+        if not np.all(totals > 0):
+            label = self.classes_.tolist()[np.flatnonzero(~(totals > 0))[0]]
+            raise ValueError(f"The class {label!r} has no positive weight. Give it some, or leave its rows out.")
+        return weights
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """One score a class; for two classes, one score, which is positive towards `classes_[1]`."""
+        scores = self._scores(X)
+        if scores.shape[1] == 2:
+            return scores[:, 1] - scores[:, 0]
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    def predict(self, X: Any) -> np.ndarray:
+        scores = self.decision_function(X)
+        return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]
+
+    def _logits(self, X: Any) -> np.ndarray:
+        scores = self.decision_function(X)
+        if scores.ndim == 1:
+            return np.column_stack([np.zeros_like(scores), scores])
+        return scores if self.loss == "softmax" else log_expit(scores)
+
+    @available_if(_has_probabilities)
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Columns follow `classes_`. One-vs-rest probabilities are scaled to sum to 1."""
+        return softmax(self._logits(X), axis=1)
+
+    @available_if(_has_probabilities)
+    def predict_log_proba(self, X: Any) -> np.ndarray:
+        return log_softmax(self._logits(X), axis=1)
+
+    def _label_report(self, report: pd.DataFrame, rows: np.ndarray) -> None:
+        if len(self.coef_) == 1:
+            # Show the signs as the user wrote them.
+            rows = rows + self._positive
+            if not self._positive:
+                report[["sign", "coef"]] = 0 - report[["sign", "coef"]]
+        report.insert(0, "towards", self.classes_[rows])

@@ -1,0 +1,102 @@
+"""Solvers for symmetric positive definite systems. Each returns a function of the right-hand side."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import lapack
+
+Solve = Callable[[np.ndarray], np.ndarray]
+
+MAX_DENSE = 6000
+"""The largest dense matrix that is factorised: 288 MB."""
+
+
+def cholesky(matrix: np.ndarray) -> Solve:
+    """Where rounding has made the matrix indefinite, its diagonal is raised, in place, until it is not."""
+    if matrix.size == 0:
+        return np.copy
+    for lift in (1e-14, 1e-12, 1e-10, 1e-7, 1e-3, 1.0):
+        factor, failed = lapack.dpotrf(matrix.T, lower=True, clean=False)
+        if not failed:
+            return lambda rhs: lapack.dpotrs(factor, rhs, lower=True)[0]
+        matrix.flat[:: len(matrix) + 1] *= 1 + lift
+    diagonal = np.abs(matrix.diagonal())
+    return lambda rhs: rhs / diagonal
+
+
+def _independent_pivots(matrix: Any) -> np.ndarray:
+    """A mask of short rows of which no two share an entry."""
+    degree = np.diff(matrix.indptr)
+    size = degree.size
+    rank = degree * np.int64(size) + np.arange(size)
+    never = np.iinfo(np.int64).max
+    eligible = np.flatnonzero(degree <= min(2 * np.quantile(degree, 0.25), size / 15))
+    chosen = np.zeros(size, bool)
+    for _ in range(4):
+        if eligible.size == 0:
+            break
+        contest = np.full(size, never)
+        contest[eligible] = rank[eligible]
+        lines = matrix[eligible]
+        wins = np.minimum.reduceat(contest[lines.indices], lines.indptr[:-1]) == rank[eligible]
+        chosen[eligible[wins]] = True
+        eligible = eligible[~np.logical_or.reduceat(chosen[lines.indices], lines.indptr[:-1])]
+    return chosen
+
+
+def sparse_cholesky(matrix: Any) -> Solve | None:
+    """Eliminate short rows, many at a time, and factorise the rest as dense. None if too much remains."""
+    levels = []
+    matrix = sparse.csr_array(matrix)
+    while (size := matrix.shape[0]) > 500:
+        chosen = _independent_pivots(matrix)
+        # A level costs about as much as 3,000 dense operations for each entry, and saves size² for each pivot.
+        if np.count_nonzero(chosen) * size**2 < 3000 * matrix.nnz or len(levels) == 30:
+            break
+        pivots, rest = np.flatnonzero(chosen), np.flatnonzero(~chosen)
+        diagonal = matrix.diagonal()[pivots]
+        link = matrix[pivots][:, rest]
+        if np.any(diagonal <= 0) or matrix.nnz + np.sum(np.diff(link.indptr) ** 2.0) > MAX_DENSE**2:
+            break
+        scaled = sparse.csr_array(link.T @ sparse.diags_array(1 / diagonal))
+        matrix = matrix[rest][:, rest] - scaled @ link
+        levels.append((pivots, rest, diagonal, link, scaled))
+    if matrix.shape[0] > MAX_DENSE:
+        return None
+    core = cholesky(matrix.toarray())
+
+    def solve(rhs: np.ndarray, depth: int = 0) -> np.ndarray:
+        if depth == len(levels):
+            return core(rhs)
+        pivots, rest, diagonal, link, scaled = levels[depth]
+        out = np.empty_like(rhs)
+        out[rest] = solve(rhs[rest] - scaled @ rhs[pivots], depth + 1)
+        out[pivots] = (rhs[pivots] - link @ out[rest]) / diagonal
+        return out
+
+    return solve
+
+
+def conjugate_gradients(
+    times: Solve, precondition: Solve, rhs: np.ndarray, reduction: float, max_steps: int
+) -> tuple[np.ndarray, bool]:
+    """The solution, and whether the preconditioned residual fell by the factor `reduction`."""
+    solution, residual = np.zeros_like(rhs), rhs.copy()
+    direction = precondition(residual)
+    size = residual @ direction
+    goal = reduction**2 * size
+    for _ in range(max_steps):
+        if size <= goal:
+            break
+        image = times(direction)
+        curvature = direction @ image
+        if not curvature > 0:
+            break
+        solution += size / curvature * direction
+        residual -= size / curvature * image
+        smoothed = precondition(residual)
+        size, previous = residual @ smoothed, size
+        direction = smoothed + size / previous * direction
+    return solution, size <= goal
