@@ -45,6 +45,17 @@ def annotate(data: Dataset, spec: Spec, files: Files) -> Dataset:
     return data
 
 
+def append_unlabelled(data: Dataset, ids: list[str]) -> None:
+    """Add items to rank. They come after the labels are matched, so that they can never become training items."""
+    padding = ((0, len(ids)), (0, 0))
+    data.ids, data.predict_ids = data.ids + ids, data.predict_ids + ids
+    data.targets = np.pad(data.targets, padding, constant_values=np.nan)
+    if data.roles is not None:
+        data.roles = np.pad(data.roles, padding, constant_values=UNUSED)
+    if data.groups is not None:
+        data.groups = np.concatenate([data.groups, data.groups.max() + 1 + np.arange(len(ids))])
+
+
 def _add_benchmark(data: Dataset, table: IdTable) -> None:
     """Liao and Noble's table, which holds labels and split at once."""
     expected = "a code from 0 to 4. A file that says train or test needs `labels:` beside it."
@@ -56,6 +67,7 @@ def _add_benchmark(data: Dataset, table: IdTable) -> None:
 
 def _add_roles(data: Dataset, table: IdTable) -> None:
     expected = "train, test or unused. A table of the codes 0 to 4 holds the labels itself, and takes no `labels:`."
+    table.prefer_column("split")
     roles, header = read_coded_columns(table, _ROLE_WORDS, len(data.ids), expected)
     if table.width > 1:
         roles = roles[:, [find_name(task, header or [], f"column of {table.path}") for task in data.task_names]]
@@ -90,8 +102,9 @@ def _choose_tasks(data: Dataset, spec: Spec, table: IdTable) -> None:
 
 
 def _add_groups(data: Dataset, table: IdTable, unlabelled: np.ndarray) -> None:
+    table.prefer_column("group", "cluster")
     if table.width != 1:
-        raise InputError(f"{table.path}: a groups file has two columns, id and group. This has {table.width + 1}.")
+        raise InputError(f"{table.path}: it needs two columns, id and group, or else a column titled `group`.")
     table.take_header(table.recurs)
     group_of: dict[int, str] = {}
     for entry in table.entries:
@@ -102,6 +115,8 @@ def _add_groups(data: Dataset, table: IdTable, unlabelled: np.ndarray) -> None:
             and group_of.setdefault(entry.item, group) != group
         ):
             raise table.error(entry, f"{entry.identifier!r} is already in the group {group_of[entry.item]!r}.")
+    if not group_of:
+        raise InputError(f"{table.path}: it gives no item a group.")
     data.groups = _group_codes(group_of, len(data.ids))
     data.notes.append(f"The labelled items form {len(set(data.groups[~unlabelled])):,} groups.")
     if alone := [data.ids[item] for item in np.flatnonzero(~unlabelled) if item not in group_of]:

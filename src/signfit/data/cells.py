@@ -16,6 +16,7 @@ from signfit.data.sources import Spec
 from signfit.data.text import read_lines
 from signfit.errors import InputError
 
+CENSORED_AS = {"limit": "read as their limit", "half": "with <x read as x/2 and >x as x"}
 _BOUNDS = {"<": -1, "≤": -1, ">": 1, "≥": 1}
 _DATE = re.compile(r"\d{1,4}([-/.]\d{1,2}){2}|\d{1,2}:\d\d|\d{4}-\d\d$|\d{1,2}[- ][a-z]{3,9}[- ]\d")
 _NEARLY_A_NUMBER = re.compile(r"[<>≤≥=~($€£+\- ]*[.,]?\d[\d.,' ]*(e[+-]?\d+)?(\D*|\s\D\S*)")

@@ -84,12 +84,16 @@ def _annotation_problems(spec: Spec) -> Iterator[str]:
     if spec.get("groups") and spec.get("splits"):
         yield "groups: they shape random splits, and `splits` fixes the split. Keep one."
     if spec["format"] == "hits":
-        for key, column in [("columns", "query"), ("columns", "target"), ("score", spec["score"])]:
-            if spec.get("columns"):
-                try:
-                    find_name(hit_column(column), [hit_column(name) for name in spec["columns"]], "name in `columns`")
-                except InputError as error:
-                    yield f"{key}: {error}"
+        yield from _hit_problems(spec)
+
+
+def _hit_problems(spec: Spec) -> Iterator[str]:
+    if hit_column(spec["score"]) == "evalue":
+        yield "score: an E-value shrinks with likeness, and a similarity must grow. Use the bit score."
+    if columns := [hit_column(name) for name in spec.get("columns", [])]:
+        for key, column in [("columns", "query"), ("columns", "target"), ("score", hit_column(spec["score"]))]:
+            if column not in columns:
+                yield f"{key}: {column!r} is not a name in `columns`, under any program's spelling."
 
 
 def _sign_problems(spec: Spec) -> Iterator[str]:

@@ -20,6 +20,10 @@ class UnreachableError(Exception):
     """A file cannot be had just now. The message is the reason."""
 
 
+class _RefusedError(Exception):
+    """An HTTP status and its phrase."""
+
+
 def download(url: str, destination: Path) -> None:
     """Write the file at `url`. A host that takes no connection is given up at once; a broken transfer is retried."""
     if not requests.utils.select_proxy(url, requests.utils.get_environ_proxies(url)):
@@ -27,9 +31,9 @@ def download(url: str, destination: Path) -> None:
     for pause in (*RETRY_PAUSES, None):
         try:
             return _transfer(url, destination)
-        except requests.HTTPError as error:
-            status = error.response.status_code
-            reason, may_pass = f"the server answered {status} {error.response.reason}", status in PASSING_STATUSES
+        except _RefusedError as error:
+            status, phrase = error.args
+            reason, may_pass = f"the server answered {status} {phrase}", status in PASSING_STATUSES
         except (requests.exceptions.ProxyError, requests.ConnectTimeout, requests.exceptions.SSLError) as error:
             reason, may_pass = f"no connection ({type(error).__name__})", False
         except requests.RequestException as error:
@@ -62,12 +66,12 @@ def _probe(url: str) -> None:
 
 
 def _transfer(url: str, destination: Path) -> None:
-    # Without this header, the client would unpack what a server labels as gzip-encoded, and hashes would not match.
     headers = {"Accept-Encoding": "identity"}
     with requests.get(url, headers=headers, stream=True, timeout=(CONNECT_SECONDS, SILENCE_SECONDS)) as response:
-        response.raise_for_status()
+        if not response.ok:
+            raise _RefusedError(response.status_code, response.reason)
         if destination.suffix.lower() == ".gz":
-            response.headers.pop("Content-Encoding", None)
+            # Some servers label a .gz file as gzip-encoded, and the client would then unpack it.
             response.raw.headers.pop("Content-Encoding", None)
         size = response.headers.get("Content-Length", "")
         name = urlsplit(url).path.rpartition("/")[2]

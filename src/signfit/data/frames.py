@@ -8,7 +8,7 @@ import pandas as pd
 
 from signfit.data.columns import open_table
 from signfit.data.names import Cell, find_name, name_key
-from signfit.data.rows import Row, filled
+from signfit.data.rows import Row, filled, is_workbook
 from signfit.data.sources import Spec
 from signfit.errors import InputError
 
@@ -44,12 +44,18 @@ def read_frame(
 
 def _checked_rows(rows: Iterator[Row], header: list[str], path: Path, skip_lines: frozenset[int]) -> Iterator[Row]:
     named = max((position + 1 for position, name in enumerate(header) if name), default=0)
+    widths: set[int] = set()
     for line, cells in rows:
         if line in skip_lines:
             continue
-        if len(cells) != len(header) and (len(cells) < named or filled(cells[len(header) :])):
+        # The rows may end in a delimiter that the header lacks, or the reverse, but not just some of them.
+        if not widths:
+            widths = {len(header), len(cells) if len(cells) >= named and not filled(cells[named:]) else len(header)}
+        if len(cells) not in widths and not is_workbook(path):
             raise InputError(
-                f"{path}, line {line}: it has {len(cells)} cells, and the header has {len(header)}. Look for a lost "
-                "or extra delimiter, or list a line that is not data under `skip_lines:`."
+                f"{path}, line {line}: the header has {len(header)} cells, and this line has {len(cells)}. Look for a "
+                "lost or extra delimiter, or list a line that is not data under `skip_lines:`."
             )
-        yield line, cells
+        if len(header) < len(cells) and filled(cells[len(header) :]) and not is_workbook(path):
+            raise InputError(f"{path}, line {line}: it has a value beyond the header's last column.")
+        yield line, cells + [""] * (len(header) - len(cells))

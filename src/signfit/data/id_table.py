@@ -1,12 +1,12 @@
 """A file with one column of item ids: labels, groups or splits."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from signfit.data.identifiers import id_key
-from signfit.data.names import as_text, name_key
-from signfit.data.rows import read_rows
+from signfit.data.names import as_text, find_name, name_key
+from signfit.data.rows import is_workbook, read_rows
 from signfit.data.sources import Spec
 from signfit.data.text import examples
 from signfit.errors import InputError, did_you_mean
@@ -32,7 +32,13 @@ class IdTable:
         """The id column is the one with the most different known ids, wherever it stands."""
         rows = [(line, [as_text(cell) for cell in cells]) for line, cells in read_rows(path, spec)]
         width = max(len(cells) for _, cells in rows)
-        if len(rows) > 1 and len(rows[0][1]) == width - 1 and len(rows[1][1]) == width and rows[1][1][-1]:
+        if (
+            not is_workbook(path)
+            and len(rows) > 1
+            and len(rows[0][1]) == width - 1
+            and len(rows[1][1]) == width
+            and rows[1][1][-1]
+        ):
             rows[0][1].insert(0, "")  # R writes no name above the ids.
         columns = list(zip(*(cells + [""] * (width - len(cells)) for _, cells in rows), strict=True))
         columns = [column for column in columns if any(column)]
@@ -52,6 +58,17 @@ class IdTable:
     @property
     def width(self) -> int:
         return len(self.entries[0].values)
+
+    def keep_columns(self, titles: Sequence[str]) -> None:
+        header = self.entries[0].values
+        kept = [find_name(title, header, f"column of {self.path}") for title in titles]
+        for entry in self.entries:
+            entry.values = [entry.values[column] for column in kept]
+
+    def prefer_column(self, *titles: str) -> None:
+        """Keep only the first column that has one of these titles, if any has."""
+        if found := [title for title in self.entries[0].values if name_key(title) in titles]:
+            self.keep_columns(found[:1])
 
     def take_header(self, is_value: Callable[[str], bool]) -> list[str] | None:
         """Remove and return the first row if it has no known id and does not read as data either."""

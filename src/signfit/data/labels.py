@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from signfit.data.id_table import IdTable
-from signfit.data.names import BINARY, MISSING, name_key, value_key
+from signfit.data.names import BINARY, MISSING, value_key
 from signfit.data.sources import Spec
 from signfit.errors import InputError
 
@@ -16,14 +16,15 @@ _LABEL_VALUES = BINARY | dict.fromkeys(MISSING - {"-"}, np.nan)
 
 def read_labels(table: IdTable, spec: Spec, items: int) -> tuple[np.ndarray, list[str]]:
     """Return targets (items, tasks), NaN where unlabelled, and the tasks' names."""
-    if not table.width:
-        raise InputError(f"{table.path}: it has ids but no labels. Add a 0/1 column a task, or a column of labels.")
+    if "label_columns" in spec:
+        table.keep_columns(spec["label_columns"])
     layout = spec["labels_layout"]
-    if layout == "auto":
-        cells = [key for entry in table.entries if (key := value_key(entry.values[0])) not in MISSING]
-        is_wide = table.width > 1 or 2 * sum(key in BINARY for key in cells) >= len(cells)
-        layout = "wide" if is_wide else "pairs"
-    targets, names = _read_wide(table, spec, items) if layout == "wide" else _read_pairs(table, spec, items)
+    if not table.width:
+        targets, names = _read_positives(table, spec, items)
+    elif layout == "wide" or (layout == "auto" and _looks_wide(table)):
+        targets, names = _read_wide(table, spec, items)
+    else:
+        targets, names = _read_pairs(table, spec, items)
     if spec["unlisted"] == "negative":
         listed = {entry.item for entry in table.entries}
         targets[[item for item in range(items) if item not in listed]] = 0
@@ -53,13 +54,33 @@ def read_coded_columns(
     return matrix, header
 
 
+def _looks_wide(table: IdTable) -> bool:
+    """By the majority of cells, so that a mistyped 0 or 1 is an error and not a new label."""
+    cells = [key for entry in table.entries if (key := value_key(entry.values[0])) not in MISSING]
+    return table.width > 1 or 2 * sum(key in BINARY or key == "+" for key in cells) >= len(cells)
+
+
+def _read_positives(table: IdTable, spec: Spec, items: int) -> tuple[np.ndarray, list[str]]:
+    if spec["unlisted"] != "negative":
+        raise InputError(
+            f"{table.path}: it has ids but no labels. Add a column of labels, or set `unlisted: negative` if it lists "
+            "the positive items."
+        )
+    table.take_header(lambda cell: True)
+    targets = np.full((items, 1), np.nan)
+    targets[[entry.item for entry in table.entries if entry.item is not None]] = 1
+    return targets, spec.get("task_names", [])[:1] or [table.path.name.partition(".")[0]]
+
+
 def _read_wide(table: IdTable, spec: Spec, items: int) -> tuple[np.ndarray, list[str]]:
-    expected = (
-        "a label: write 1, 0, or nothing if unknown. "
-        "A list of ids and label names has two columns, and `labels_layout: pairs` says so."
-    )
-    targets, header = read_coded_columns(table, _LABEL_VALUES, items, expected)
     written = {value_key(cell) for cell in {cell for entry in table.entries for cell in entry.values}}
+    expected = (
+        "a label: write 1, 0, or nothing if unknown. Name the columns of labels under `label_columns` if there are "
+        "others, and set `labels_layout: pairs` if cells hold the labels' names."
+    )
+    # Among ones and zeros, a dash could mean negative or unknown.
+    codes = _LABEL_VALUES | ({"+": 1.0, "-": 0.0} if "+" in written else {})
+    targets, header = read_coded_columns(table, codes, items, expected)
     if {"0", "-1"} <= written:
         raise InputError(f"{table.path}: it has both 0 and -1. Use one for negative, and an empty cell for unknown.")
     names = [str(name) for name in spec.get("task_names") or header or [""] * table.width]
@@ -77,7 +98,7 @@ def _read_pairs(table: IdTable, spec: Spec, items: int) -> tuple[np.ndarray, lis
     pairs = []
     for entry in table.entries:
         for label in entry.values[0].split(separator) if separator else entry.values:
-            if entry.item is not None and (key := name_key(label)) not in MISSING:
+            if entry.item is not None and (key := value_key(label)) not in MISSING:
                 spellings.setdefault(key, label.strip())
                 pairs.append((entry.item, key))
     if items * len(spellings) > MAX_LABEL_CELLS:

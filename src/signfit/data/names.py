@@ -15,13 +15,15 @@ MISSING = frozenset(
 )
 TRUTH_WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 BINARY = TRUTH_WORDS | {"1": 1.0, "0": 0.0, "-1": 0.0}
+_INVISIBLE = str.maketrans({"\xa0": " ", "\0": "", "\u200b": "", "\ufeff": ""})
+_EXPONENT_FORM = re.compile(r"[+-]?\d(\.\d+)?e[+-]\d\d")
 _PLAIN_NUMBER = re.compile(r"[+-]?(0|[1-9]\d*)(\.\d+)?")
 
 
 def as_text(cell: object) -> str:
     if isinstance(cell, float):
         return "" if math.isnan(cell) else str(int(cell)) if cell.is_integer() else str(cell)
-    return unicodedata.normalize("NFC", str(cell)).strip()
+    return unicodedata.normalize("NFC", str(cell)).translate(_INVISIBLE).strip()
 
 
 def name_key(name: object) -> str:
@@ -30,8 +32,10 @@ def name_key(name: object) -> str:
 
 
 def value_key(value: object) -> str:
-    """A class or category, where `Yes`, `yes.` and ` YES` are one, and so are `1`, `+1` and `1.0`."""
+    """A class or category: `Yes`, `yes.` and ` YES` are one, and so are `1`, `+1`, `1.0` and `1e+00`."""
     key = name_key(value).rstrip(".").replace("−", "-")
+    if _EXPONENT_FORM.fullmatch(key):
+        return as_text(float(key))
     if _PLAIN_NUMBER.fullmatch(key):
         return re.sub(r"^\+|\.0+$", "", key)
     return key

@@ -28,12 +28,16 @@ def read_rows(path: Path, spec: Spec, wanted: Collection[object] = (), header: b
     suffix = content_suffix(path)
     if suffix in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: {suffix} files cannot be read. Save the sheet as .xlsx or .csv.")
-    source = _sheet_rows(path, spec, keys) if suffix in (".xlsx", ".xlsm") else _text_rows(path, spec, keys)
+    source = _sheet_rows(path, spec, keys) if is_workbook(path) else _text_rows(path, spec, keys)
     rows = (row for row in source if not _is_blank_or_comment(row[1]))
     head = list(islice(rows, HEAD_LINES))
     if not head:
         raise InputError(f"{path}: the file is empty.")
     yield from chain(head[_header_position(head, keys) if header else 0 :], rows)
+
+
+def is_workbook(path: Path) -> bool:
+    return content_suffix(path) in (".xlsx", ".xlsm")
 
 
 def filled(cells: Iterable[Cell]) -> int:
@@ -128,10 +132,8 @@ def _sheet_rows(path: Path, spec: Spec, keys: set[str]) -> Iterator[Row]:
 
 def _cells_of(sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()  # Some programs record too small a size, which would cut the table short.
-    width = 0
     for line, values in enumerate(sheet.iter_rows(values_only=True), start=1):
         cells: list[Cell] = [
             float(value) if type(value) in (int, float) else "" if value is None else as_text(value) for value in values
         ]
-        width = max(width, len(cells))
-        yield line, cells + [""] * (width - len(cells))
+        yield line, cells

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from signfit.data.cells import CellRules, distinct_cells, holds_numbers, read_numbers
+from signfit.data.cells import CENSORED_AS, CellRules, distinct_cells, holds_numbers, read_numbers
 from signfit.data.dataset import Dataset
 from signfit.data.names import BINARY, as_text, value_key, value_keys
 from signfit.data.text import examples
@@ -27,12 +27,13 @@ class Target:
 
     def dataset(self, **fields: Any) -> Dataset:
         """A data set of the rows that have a target. `fields` describe those rows."""
+        fields.setdefault("notes", self.notes)
         return Dataset(
             targets=self.values[~np.isnan(self.values), None],
             target_kind=self.kind,
             task_names=[self.name],
             class_names=self.class_names,
-            **{"notes": self.notes} | fields,
+            **fields,
         )
 
 
@@ -41,7 +42,10 @@ def read_target(cells: pd.Series, rule: Mapping[str, Any], rules: CellRules, sou
     if "positive_above" in rule or "positive_below" in rule:
         target = _by_threshold(cells, rule, rules, place)
     elif rule.get("kind") == "number" or (not rule.keys() & {"kind", "positive"} and _is_measurement(cells, rules)):
-        target = Target(str(cells.name), read_numbers(cells, rules).substituted(rules.censored), "number")
+        numbers = read_numbers(cells, rules)
+        target = Target(str(cells.name), numbers.substituted(rules.censored), "number")
+        if censored := int(((numbers.bounds != 0) & ~np.isnan(target.values)).sum()):
+            target.notes.append(f"Censored values of {cells.name}, {CENSORED_AS[rules.censored]}: {censored:,}.")
     else:
         target = _by_class(cells, rule, rules, place)
     known = target.values[~np.isnan(target.values)]
@@ -111,8 +115,8 @@ def _by_threshold(cells: pd.Series, rule: Mapping[str, Any], rules: CellRules, p
     target = Target(str(cells.name), labels, "binary", names)
     if censored := int((bounds != 0).sum()):
         target.notes.append(
-            f"Censored values of {cells.name}: {censored:,}. Each counts on the side of the threshold that it "
-            f"points to; {int(undecided.sum()):,} could lie on either side and are unusable."
+            f"Censored values of {cells.name}: {censored - int(undecided.sum()):,} on a known side of the threshold, "
+            f"and {int(undecided.sum()):,} dropped as they could lie on either."
         )
     return target
 

@@ -11,6 +11,11 @@ properties:
     type: string
     enum: [auto, wide, pairs]
     default: auto
+  label_columns:
+    description: The columns that hold labels, where the table also has others, such as remarks.
+    type: array
+    minItems: 1
+    items: {type: string}
   label_separator:
     description: In pairs, the text between several labels in one cell, such as `;`.
     type: string

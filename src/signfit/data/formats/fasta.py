@@ -1,9 +1,7 @@
 """Protein sequences with labels."""
 
-import numpy as np
-
-from signfit.data.annotations import annotate
-from signfit.data.dataset import UNUSED, Dataset
+from signfit.data.annotations import annotate, append_unlabelled
+from signfit.data.dataset import Dataset
 from signfit.data.identifiers import check_item_count, id_key
 from signfit.data.sequences import read_sequences
 from signfit.data.sources import Files, Spec
@@ -24,12 +22,11 @@ def read(spec: Spec, files: Files) -> Dataset:
             "A random split may put the two on different sides; `groups:` prevents that."
         )
     if files.get("predict"):
-        _append_unlabelled(data, spec, files)
+        _add_predict_sequences(data, spec, files)
     return data
 
 
-def _append_unlabelled(data: Dataset, spec: Spec, files: Files) -> None:
-    """Added after the labels are matched, so that these sequences can never become training items."""
+def _add_predict_sequences(data: Dataset, spec: Spec, files: Files) -> None:
     path = files["predict"]
     new = read_sequences([path], spec["encoding"])
     present = dict(zip(map(id_key, data.ids), data.sequences, strict=True))
@@ -40,14 +37,8 @@ def _append_unlabelled(data: Dataset, spec: Spec, files: Files) -> None:
         elif present[id_key(identifier)] != sequence:
             raise InputError(f"{path}: {identifier!r} is also the id of a different sequence in {files.main()[0]}.")
     check_item_count(len(data.ids) + len(added), path)
-    data.ids += added
-    data.predict_ids += added
+    append_unlabelled(data, list(added))
     data.sequences += added.values()
-    data.targets = np.pad(data.targets, ((0, len(added)), (0, 0)), constant_values=np.nan)
-    if data.roles is not None:
-        data.roles = np.pad(data.roles, ((0, len(added)), (0, 0)), constant_values=UNUSED)
-    if data.groups is not None:
-        data.groups = np.concatenate([data.groups, data.groups.max() + 1 + np.arange(len(added))])
     data.notes += [*new.notes, f"Sequences to rank from {path.name}: {len(added):,}."]
     if repeated := len(new.by_id) - len(added):
         data.notes.append(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from signfit.data.annotations import annotate
+from signfit.data.annotations import annotate, append_unlabelled
 from signfit.data.dataset import Dataset
 from signfit.data.hit_columns import STANDARD_COLUMNS, hit_column
 from signfit.data.identifiers import check_item_count, id_key
@@ -44,13 +44,22 @@ def read(spec: Spec, files: Files) -> Dataset:
             items[identifier]
     listed = len(items.ids)
     queries, targets, values = array("i"), array("i"), array("d")
-    for path in [*files.main(), *filter(None, [files.get("predict")])]:
+
+    def add(path: Path, first_new: int = 0) -> None:
         for query, target, value in _read_hits(path, spec):
-            queries.append(items[query])
-            targets.append(items[target])
-            values.append(value)
+            row, column = items[query], items[target]
+            if row >= first_new or column >= first_new:
+                queries.append(row)
+                targets.append(column)
+                values.append(value)
+
+    for path in files.main():
+        add(path)
     if not values:
         raise InputError(f"{files.main()[0]}: the file holds no hit.")
+    known = len(items.ids)
+    if predict := files.get("predict"):
+        add(predict, first_new=known)  # Its hits among the known items must not change what is learnt.
     scores = np.full((len(items.ids), len(items.ids)), np.nan)
     np.fmax.at(scores, (np.asarray(queries), np.asarray(targets)), np.asarray(values))
 
@@ -64,20 +73,24 @@ def read(spec: Spec, files: Files) -> Dataset:
             f"No query has more than {most} targets, which is {DEFAULT_CAPS[most]}'s default limit: "
             "weaker hits were probably cut off."
         )
-    if fasta and (strangers := items.ids[listed:]):
+    if fasta and (strangers := items.ids[listed:known]):
         notes.append(f"Ids in the hits that {fasta.name} lacks: {len(strangers):,} ({examples(strangers)}).")
     notes += symmetrise(scores, spec["symmetrise"])
-    notes += _fill_gaps(scores, items.ids)
-    return annotate(Dataset(ids=items.ids, similarity=scores, notes=notes), spec, files)
+    notes += _fill_gaps(scores, items.ids, known)
+    data = annotate(Dataset(ids=items.ids[:known], similarity=scores, notes=notes), spec, files)
+    if predict:
+        append_unlabelled(data, items.ids[known:])
+        data.notes.append(f"Items to rank from {predict.name}: {len(items.ids) - known:,}.")
+    return data
 
 
-def _fill_gaps(scores: np.ndarray, ids: list[str]) -> list[str]:
+def _fill_gaps(scores: np.ndarray, ids: list[str], known: int) -> list[str]:
     lacking = np.flatnonzero(np.isnan(scores.diagonal()))
     for row in scores:
         row[np.isnan(row)] = 0
     for item in lacking:
         # An item is at least as like itself as like any other, and a self-score must be positive to divide by.
-        scores[item, item] = max(scores[item].max(), scores[:, item].max()) or 1
+        scores[item, item] = max(scores[item, :known].max(), scores[:known, item].max()) or 1
     if not lacking.size:
         return []
     return [
@@ -92,13 +105,15 @@ def _read_hits(path: Path, spec: Spec) -> Iterator[tuple[str, str, float]]:
         wanted = ("query", "target", hit_column(spec["score"]))
         return len(known), *(find_name(column, known, f"column of {path}") for column in wanted)
 
-    layout = None
+    layout, delimiter = None, ""
     for number, line in enumerate(read_lines(path, spec["encoding"]), start=1):
-        if line.startswith("#") or not (line := line.strip()):
+        if line.startswith("#") or not (line := line.rstrip()):
             if line.startswith("# Fields:") and "columns" not in spec:
                 layout = locate(line.removeprefix("# Fields:").split(","))
             continue
-        cells = line.split("\t") if "\t" in line else line.split(",") if "," in line else line.split()
+        if not delimiter:
+            delimiter = next((mark for mark in "\t;," if mark in line), " ")
+        cells = line.replace('"', "").split(None if delimiter == " " else delimiter)
         if layout is None or cells[0] in ("query", "qseqid"):
             is_header = {"query", "target"} <= set(map(hit_column, cells))
             layout = locate(cells if is_header else spec.get("columns", STANDARD_COLUMNS))
@@ -116,4 +131,6 @@ def _read_hits(path: Path, spec: Spec) -> Iterator[tuple[str, str, float]]:
             value = math.nan
         if not 0 <= value < math.inf:
             raise InputError(f"{path}, line {number}: the {spec['score']} {cells[score]!r} is not a number from 0 up.")
+        if not cells[query] or not cells[target]:
+            raise InputError(f"{path}, line {number}: an id is empty.")
         yield cells[query], cells[target], value

@@ -11,7 +11,8 @@ from scipy import sparse
 from sklearn.datasets import load_svmlight_file
 
 from signfit.data.dataset import Dataset
-from signfit.data.signs import parse_sign
+from signfit.data.names import value_key
+from signfit.data.signs import SIGNS, parse_sign
 from signfit.data.sources import Files, Spec
 from signfit.data.targets import labelled_dataset
 from signfit.data.text import read_lines
@@ -118,19 +119,23 @@ def _read_signs(path: Path, encoding: str) -> list[int] | dict[int, int]:
         for number, line in enumerate(read_lines(path, encoding), start=1)
         if (words := re.findall(r"[^\s,;:\"']+", line.partition("#")[0]))
     }
+    titles = [word.lower() for word in next(iter(rows.values()), []) if word.isalpha()]
+    if {"sign", "signs"} & set(titles):
+        del rows[min(rows)]
+        if titles[0].startswith("sign"):
+            rows = {number: words[::-1] if len(titles) == 2 else words for number, words in rows.items()}
     if not rows:
         raise InputError(f"{path}: the file holds no sign.")
     first, *others = rows.values()
-    is_pair = len(first) == 2 and (others or (first[0] not in ("0", "1") and first[0].isdecimal()))
+    is_pair = len(first) == 2 and (others or len(titles) == 2 or value_key(first[0]) not in SIGNS)
     if not is_pair:
         if others and (long := [number for number, words in rows.items() if len(words) > 1]):
             raise InputError(f"{path}, line {long[0]}: write one sign a line, all on one line, or `INDEX SIGN` pairs.")
         return [parse_sign(word, f"{path}, line {number}") for number, words in rows.items() for word in words]
-    if all(word.isalpha() for word in first):
-        del rows[min(rows)]  # A header.
     by_index: dict[int, int] = {}
     for number, words in rows.items():
-        if len(words) != 2 or not words[0].isdecimal() or int(words[0]) in by_index:
+        index = value_key(words[0])
+        if len(words) != 2 or not index.isdecimal() or int(index) in by_index:
             raise InputError(f"{path}, line {number}: expected an index not given before, then its sign.")
-        by_index[int(words[0])] = parse_sign(words[1], f"{path}, line {number}")
+        by_index[int(index)] = parse_sign(words[1], f"{path}, line {number}")
     return by_index

@@ -1,5 +1,6 @@
 """Tables with named columns: CSV, TSV and xlsx."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from signfit.data.cells import CellRules, distinct_cells, holds_numbers, read_numbers
+from signfit.data.cells import CENSORED_AS, CellRules, distinct_cells, holds_numbers, read_numbers
 from signfit.data.columns import SPLIT_SIDES, ColumnPlan, open_table, plan_columns, target_rule
 from signfit.data.dataset import Dataset
 from signfit.data.frames import MAX_CELLS, read_frame
@@ -28,7 +29,7 @@ from signfit.data.text import examples
 from signfit.errors import InputError, did_you_mean
 
 MAX_CATEGORIES = 1000
-_CENSORED_AS = {"limit": "read as their limit", "half": "`<x` read as x/2 and `>x` as x"}
+_DATE_OR_ID = re.compile(r".*\b(dates?|datetime|timestamp)\b.*|(.* )?id|unnamed: \d+")
 
 
 def read(spec: Spec, files: Files) -> Dataset:
@@ -63,7 +64,7 @@ def read(spec: Spec, files: Files) -> Dataset:
         raise InputError(f"{paths[0]}: two features would be named {twice!r}. Rename or ignore a column.")
     notes.insert(0, _dropped_note(rows_read, len(frame), dropped))
     if counts := [f"{column} {count:,}" for column, cells in censored.items() if (count := int(cells[usable].sum()))]:
-        notes.append(f"Censored cells in the rows used, {_CENSORED_AS[rules.censored]}: {'; '.join(counts)}.")
+        notes.append(f"Censored cells in the rows used, {CENSORED_AS[rules.censored]}: {'; '.join(counts)}.")
     data = target.dataset(
         ids=_row_ids(frame, plan.id, len(paths) > 1),
         notes=notes + target.notes,
@@ -105,9 +106,16 @@ def _filter_rows(frame: pd.DataFrame, plan: ColumnPlan, rules: CellRules, droppe
 def _choose_features(
     frame: pd.DataFrame, plan: ColumnPlan, rules: CellRules, notes: list[str], path: Path
 ) -> list[dict[str, Any]]:
-    chosen = [column for column in plan.candidates if column in plan.required or holds_numbers(frame[column], rules)]
+    def is_measurement(column: str) -> bool:
+        # Dates and ids often come as numbers, and then only the title gives them away.
+        return not _DATE_OR_ID.fullmatch(name_key(column).replace("_", " ")) and holds_numbers(frame[column], rules)
+
+    chosen = [column for column in plan.candidates if column in plan.required or is_measurement(column)]
     if left_out := [column for column in plan.candidates if column not in chosen]:
-        notes.append(f"Columns left out, as they hold no numbers and are not `categorical`: {examples(left_out, 20)}.")
+        notes.append(
+            f"Columns left out as empty, text, dates or ids: {examples(left_out, 20)}. "
+            "To use one, name it under `categorical` or `features`."
+        )
     if not chosen:
         raise InputError(f"{path}: no column is left to be a feature. Columns of text go under `categorical:`.")
     return [{"column": column, "transform": "none"} | plan.steps.get(column, {}) for column in chosen]
