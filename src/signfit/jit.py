@@ -24,7 +24,7 @@ def _package_stamp(package: str) -> bytes:
 
 
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
-    """Compile like `numba.njit`, without the GIL and with a disk cache. Use as `@kernel` or `@kernel(fastmath=True)`."""
+    """Compile like `numba.njit`, without the GIL and with a disk cache. Use with or without options."""
     if function is None:
         return lambda decorated: kernel(decorated, **options)
     compiled = numba.njit(**{"nogil": True, "error_model": "numpy", **options})(function)

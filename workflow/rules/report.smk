@@ -3,7 +3,7 @@
 
 rule page:
     input:
-        fetched=lambda w: plan.fetch_records([plan.config.experiments[w.experiment]]),
+        fetched=lambda w: plan.fetch_records([plan.experiment(w.experiment)]),
         parts=lambda w: plan.part_files(w.experiment),
         infos=lambda w: plan.info_files(w.experiment),
         papers=lambda w: plan.published_files(w.experiment),
@@ -39,7 +39,7 @@ rule page:
 
 rule index:
     input:
-        fetched=plan.fetch_records(plan.selected),
+        fetched=lambda w: plan.fetch_records(plan.selected),
         summaries=lambda w: plan.summaries(),
         papers=plan.published_files(),
     output:

@@ -19,6 +19,7 @@ class Dataset:
     """What a study gets. A format fills the fields that it has; rows follow `ids` everywhere."""
 
     name: str = ""
+    format: str = ""
     description: str = ""
     """What the data are, for captions. Says so if they are a substitute or synthetic."""
     notes: list[str] = field(default_factory=list)

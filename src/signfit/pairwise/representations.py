@@ -17,8 +17,6 @@ def represent(
     if name == "identity":
         return matrix
     if name == "log":
-        if matrix.max(initial=-np.inf) <= 1:
-            raise ValueError("No similarity is above 1, so the log representation would be all zero. Use identity.")
         return np.log(np.maximum(matrix, 1.0))
     if name != "normalised":
         raise ValueError(f"Unknown representation {name!r}. Choose from {', '.join(REPRESENTATIONS)}.")

@@ -142,7 +142,8 @@ def _experiment(name: str, spec: dict[str, Any], entry: dict[str, Any], built_in
 def _reference_problems(experiment: Experiment, declared: Mapping[str, Any], valid: Mapping[str, Any]) -> Iterator[str]:
     place, formats = f"experiments.{experiment.name}", experiment.schema["x-formats"]
     if bool(formats) != bool(experiment.datasets):
-        yield f"{place}: the study {experiment.study} {'needs a' if formats else 'makes its data, and takes no'} `dataset:`."
+        needs = "needs a" if formats else "makes its data, and takes no"
+        yield f"{place}: the study {experiment.study} {needs} `dataset:`."
         return
     for name in experiment.datasets:
         if name not in declared:

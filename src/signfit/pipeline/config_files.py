@@ -13,7 +13,7 @@ _Base: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 class _Loader(_Base):
-    """YAML without its traps: `1e-3` is a number; `NO`, `010` and dates are text; a key stays as typed and is unique."""
+    """YAML without its traps: `1e-3` is a number; `NO`, `010` and dates are text; keys are unique and stay as typed."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[str, Any]:
         seen: dict[str, int] = {}
@@ -66,7 +66,7 @@ def _syntax_message(path: Path | str, text: str, error: yaml.MarkedYAMLError) ->
 
 
 def overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Merge mappings key by key. An entry that names its `format` or `study` is a new one, and replaces its namesake."""
+    """Merge mappings key by key. An entry that names its `format` or `study` is new, and replaces its namesake."""
     merged = dict(base)
     for key, value in changes.items():
         both_mappings = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)

@@ -13,7 +13,7 @@ def fetch_record(dataset: str) -> dict[str, Any]:
 
 
 def missing_text(files: list[dict[str, Any]]) -> str:
-    lines = [f"    {reason}" for reason in dict.fromkeys(file["reason"] for file in files)]
+    lines = [f"    ({files[0]['reason']})"]
     for file in files:
         source = f"get {' or '.join(file['addresses'])}" if file["addresses"] else f"obtain {file['file']}"
         lines += [f"    {source}", f"      and save it as {file['destination']}"]

@@ -1,13 +1,15 @@
 """From the config to Snakemake's jobs: their inputs, parameters and resources. Imports nothing slow."""
 
 import itertools
+import os
 import sys
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from signfit.data.sources import has_appeared, local_files, needs_fetch
-from signfit.errors import InputError, did_you_mean
+from signfit.errors import did_you_mean
 from signfit.pipeline import layout
 from signfit.pipeline.code_hash import code_hash
 from signfit.pipeline.config import Config, Experiment, paper_names
@@ -23,6 +25,7 @@ def parts(experiment: Experiment, dataset: str) -> dict[str, Task]:
     params, cuts = experiment.params_for(dataset), experiment.schema.get("x-jobs", {})
     count = params[cuts["repeats"]] if "repeats" in cuts else 1
     size = cuts.get("per_job", count)
+    size = params[size] if isinstance(size, str) else size
     each = [key for key in cuts.get("each", []) if params[key]]
     jobs = itertools.product(*(params[key] for key in each), range(0, count, size))
     return {
@@ -46,31 +49,40 @@ def attempt(dataset: str, config: Config) -> int:
 
 
 class Plan:
-    """`await_fetch(dataset)` is the checkpoint: it returns once that data set's fetch record is up to date."""
+    """`await_fetch(dataset)` is the checkpoint: it returns once that data set's fetch record is up to date.
 
-    def __init__(self, config: Config, targets: Iterable[str], await_fetch: Callable[[str], object]) -> None:
+    `targets()` gives the command line's targets, which Snakemake knows only after it has read the Snakefile.
+    """
+
+    def __init__(
+        self, config: Config, targets: Callable[[], Iterable[str]], await_fetch: Callable[[str], object]
+    ) -> None:
         self.config = config
         self._await_fetch = await_fetch
-        self.selected = self._select([str(target) for target in targets])
+        self._targets = targets
+        self._wanted: dict[str, None] = {}
         # Read once, since fetching rewrites the records.
         self.attempts = {name: attempt(name, config) for name, spec in config.datasets.items() if needs_fetch(spec)}
 
-    def _select(self, targets: list[str]) -> list[Experiment]:
+    @cached_property
+    def selected(self) -> list[Experiment]:
         experiments, names = self.config.experiments, set()
-        for target in targets or ["all"]:
+        for target in [os.path.relpath(target) for target in self._targets()] or ["all"]:
             folders = Path(target).parts
             if target == "demo":
                 names |= {name for name, entry in experiments.items() if entry.demo}
             elif len(folders) > 2 and folders[0] == "results":
-                if folders[1] not in experiments:
-                    near = did_you_mean(folders[1], experiments)
-                    raise InputError(f"{target}: the config has no experiment called {folders[1]!r}.{near}")
                 names.add(folders[1])
             elif target in ("all", "index") or folders[:1] == ("results",):
                 names |= {name for name, entry in experiments.items() if self.config.papers or not entry.built_in}
                 if not names:
-                    raise InputError("The config has no experiment yet. Add one, or try the target `demo`.")
+                    sys.exit("The config has no experiment yet. Add one, or try the target `demo`.")
         return [entry for name, entry in experiments.items() if name in names]
+
+    def experiment(self, name: str) -> Experiment:
+        if name not in self.config.experiments:
+            sys.exit(f"The config has no experiment called {name!r}.{did_you_mean(name, self.config.experiments)}")
+        return self.config.experiments[name]
 
     # Data
 
@@ -95,6 +107,7 @@ class Plan:
     def available(self, experiment: Experiment) -> list[str]:
         for name in experiment.datasets:
             if name in self.attempts:
+                self._wanted[name] = None
                 self._await_fetch(name)
         missing = self.missing(experiment.datasets)
         return [name for name in experiment.datasets or [layout.SYNTHETIC] if name not in missing]
@@ -102,17 +115,17 @@ class Plan:
     # Studies
 
     def study_data(self, name: str, dataset: str) -> list[str]:
-        if not self.config.experiments[name].datasets:
+        if not self.experiment(name).datasets:
             return []
         pattern = layout.ALIGNED if "alignment" in self.config.datasets[dataset] else layout.PREPARED
         return [pattern.format(dataset=dataset)]
 
     def precomputed(self, name: str, dataset: str) -> list[str]:
-        wanted = "x-precompute" in self.config.experiments[name].schema
+        wanted = "x-precompute" in self.experiment(name).schema
         return [layout.PRECOMPUTED.format(experiment=name, dataset=dataset)] if wanted else []
 
     def precompute_task(self, name: str, dataset: str) -> Task:
-        experiment = self.config.experiments[name]
+        experiment = self.experiment(name)
         params = experiment.params_for(dataset)
         return {
             "study": experiment.study,
@@ -121,7 +134,7 @@ class Plan:
 
     def tasks(self, name: str, dataset: str) -> dict[str, Task]:
         """The jobs by part. Asking for a final model reruns none of the others."""
-        experiment = self.config.experiments[name]
+        experiment = self.experiment(name)
         params, tasks = experiment.params_for(dataset), parts(experiment, dataset)
         for task in tasks.values():
             task["params"].pop("final_model", None)
@@ -134,43 +147,43 @@ class Plan:
         return bool(self.config.datasets[dataset].get("predict")) if wanted in (None, "auto") else wanted
 
     def study_hash(self, name: str) -> str:
-        return code_hash("pipeline.study_steps", f"studies.{self.config.experiments[name].study}")
+        return code_hash("pipeline.study_steps", f"studies.{self.experiment(name).study}")
 
     def resource(self, name: str, key: str) -> int:
-        return self.config.experiments[name].schema["x-resources"][key]
+        return self.experiment(name).schema["x-resources"][key]
 
     # Reports
 
     def part_files(self, name: str) -> list[str]:
         return [
             layout.PART.format(experiment=name, dataset=dataset, part=part)
-            for dataset in self.available(self.config.experiments[name])
+            for dataset in self.available(self.experiment(name))
             for part in self.tasks(name, dataset)
         ]
 
     def info_files(self, name: str) -> list[str]:
-        experiment = self.config.experiments[name]
+        experiment = self.experiment(name)
         available = self.available(experiment) if experiment.datasets else []
         return [layout.DATASET_INFO.format(dataset=dataset) for dataset in available]
 
     def published_files(self, name: str | None = None) -> list[str]:
-        papers = paper_names() if name is None else filter(None, [self.config.experiments[name].paper])
+        papers = paper_names() if name is None else filter(None, [self.experiment(name).paper])
         return [str(project_root() / "config" / "published" / f"{paper}.yaml") for paper in papers]
 
     def page_task(self, name: str) -> Task:
-        experiment = self.config.experiments[name]
+        experiment = self.experiment(name)
         return {
             **{key: getattr(experiment, key) for key in ("name", "study", "title", "paper", "params", "per_dataset")},
             "datasets": {dataset: self.config.datasets[dataset] for dataset in experiment.datasets},
         }
 
     def page_hash(self, name: str) -> str:
-        experiment = self.config.experiments[name]
+        experiment = self.experiment(name)
         verdicts = [f"report.papers.{experiment.paper}"] if experiment.paper else []
         return code_hash("pipeline.page_step", "report/templates/*", f"report.pages.{experiment.study}", *verdicts)
 
     def category(self, name: str) -> str:
-        experiment = self.config.experiments[name]
+        experiment = self.experiment(name)
         return experiment.paper or ("Demo" if experiment.demo else "Your experiments")
 
     def summaries(self) -> list[str]:
@@ -187,7 +200,7 @@ class Plan:
         return {"experiments": shown, "earlier": earlier}
 
     def print_not_run(self) -> None:
-        missing = self.missing(dict.fromkeys(name for entry in self.selected for name in entry.datasets))
+        missing = self.missing(self._wanted)
         if missing:
             print("\nSome data could not be fetched. Run again once they can be.", file=sys.stderr)
         for dataset, files in missing.items():

@@ -18,8 +18,7 @@ def make_plan(workflow: Any, await_fetch: Callable[[str], object]) -> Plan:
     settings, in_charge = workflow.config_settings, workflow.is_main_process
     try:
         config = load_config(settings.configfiles, dict(settings.config), check_files=in_charge)
-        targets = workflow.dag_settings.targets if workflow.dag_settings else ()
-        plan = Plan(config, targets if in_charge else ["demo"], await_fetch)
+        plan = Plan(config, lambda: workflow.dag_settings.targets if workflow.dag_settings else (), await_fetch)
     except InputError as error:
         sys.exit(str(error))
     # Jobs read these from `snakemake.config`: as rule parameters, a change in them would rerun everything.

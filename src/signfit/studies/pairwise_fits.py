@@ -1,0 +1,110 @@
+"""Fitting every method of the pairwise study on one training set, and cross-validating it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from signfit.data.dataset import Dataset
+from signfit.errors import InputError
+from signfit.pairwise.grid import fit_grid
+from signfit.pairwise.representations import represent
+from signfit.potential.path import epsilon_path
+from signfit.studies.base import Params
+from signfit.studies.metrics import roc_auc
+
+
+@dataclass(frozen=True)
+class Fits:
+    """One method. Arrays are (tasks, settings, ...), the strongest regularisation first."""
+
+    parameter: str
+    settings: list[float]
+    weights: np.ndarray
+    intercepts: np.ndarray
+    gaps: np.ndarray
+
+    def scores(self, features: np.ndarray) -> np.ndarray:
+        flat = self.weights.reshape(-1, features.shape[1]) @ features.T
+        return flat.reshape(*self.gaps.shape, -1) + self.intercepts[..., None]
+
+
+@dataclass(frozen=True)
+class Learner:
+    """Some tasks of a data set under one representation."""
+
+    data: Dataset
+    params: Params
+    representation: str
+    tasks: np.ndarray
+
+    def labels(self, items: np.ndarray) -> np.ndarray:
+        return 2 * self.data.targets[np.ix_(items, self.tasks)].T - 1
+
+    def features(self, items: np.ndarray, train: np.ndarray) -> np.ndarray:
+        similarity = np.asarray(self.data.similarity)
+        own = similarity.diagonal()
+        try:
+            return represent(self.representation, similarity[np.ix_(items, train)], own[items], own[train])
+        except ValueError as error:
+            raise InputError(f"datasets.{self.data.name}: {error}") from None
+
+    def fit(self, train: np.ndarray) -> dict[str, Fits]:
+        X, labels, tol = self.features(train, train), self.labels(train), self.params["tol"]
+        if self.representation == "log" and not X.any():
+            raise InputError(f"datasets.{self.data.name}: no score is above 1, so `log` makes all 0. Use `identity`.")
+        fits = {}
+        if svms := [method for method in self.params["methods"] if method != "potential"]:
+            settings = sorted(self.params["lambda_times_n"], reverse=True)
+            constrained = np.repeat([method == "sign_constrained" for method in svms], len(labels))
+            grid = fit_grid(X, np.tile(labels, (len(svms), 1)), constrained, [1 / value for value in settings], tol)
+            for method, weights, gaps in zip(
+                svms, np.split(grid.weights, len(svms)), np.split(grid.gaps, len(svms)), strict=True
+            ):
+                fits[method] = Fits("lambda_times_n", settings, weights, np.zeros_like(gaps), gaps)
+        if "potential" in self.params["methods"]:
+            settings = sorted(self.params["epsilon_fractions"], reverse=True)
+            path = epsilon_path(X, labels.T, settings, tol=tol)
+            fits["potential"] = Fits("epsilon_fraction", settings, path.weights, path.intercepts, path.gaps)
+        return fits
+
+    def evaluate(self, fits: dict[str, Fits], features: np.ndarray, items: np.ndarray) -> list[dict[str, Any]]:
+        """One row for each method, task and setting."""
+        rows = []
+        for method, fit in fits.items():
+            areas = roc_auc(self.labels(items)[:, None], fit.scores(features))
+            rows += [
+                {
+                    "task": self.data.task_names[self.tasks[task]],
+                    "representation": self.representation,
+                    "method": method,
+                    "parameter": fit.parameter,
+                    "value": fit.settings[setting],
+                    "roc_auc": areas[task, setting],
+                    "duality_gap": fit.gaps[task, setting],
+                }
+                for task, setting in np.ndindex(areas.shape)
+            ]
+        return rows
+
+    def cross_validate(self, train: np.ndarray, folds: np.ndarray) -> list[dict[str, Any]]:
+        """Held-out items are neither rows nor columns of a fold's matrix."""
+        rows = []
+        for fold in np.unique(folds):
+            inner, held_out = train[folds != fold], train[folds == fold]
+            if len(inner) > 1:
+                evaluated = self.evaluate(self.fit(inner), self.features(held_out, inner), held_out)
+                rows += [{**row, "scored_on": f"fold {fold + 1}"} for row in evaluated]
+        return rows
+
+
+def choose(validation: list[dict[str, Any]], task: str, method: str, settings: list[float]) -> tuple[int, float]:
+    """The setting with the best mean ROC score over the folds, and that score.
+
+    Ties go to the stronger regularisation. If no fold holds both classes, the middle setting is taken.
+    """
+    own = [row for row in validation if (row["task"], row["method"]) == (task, method) and row["roc_auc"] >= 0]
+    if not own:
+        return len(settings) // 2, float("nan")
+    means = [float(np.mean([row["roc_auc"] for row in own if row["value"] == value])) for value in settings]
+    return int(np.argmax(means)), max(means)
