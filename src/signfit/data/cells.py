@@ -18,6 +18,7 @@ from signfit.errors import InputError
 
 CENSORED_AS = {"limit": "read as their limit", "half": "with <x read as x/2 and >x as x"}
 _BOUNDS = {"<": -1, "≤": -1, ">": 1, "≥": 1}
+_PLAIN = re.compile(r"-?\d+(?:\.\d+)?")
 _DATE = re.compile(r"\d{1,4}([-/.]\d{1,2}){2}|\d{1,2}:\d\d|\d{4}-\d\d$|\d{1,2}[- ][a-z]{3,9}[- ]\d")
 _NEARLY_A_NUMBER = re.compile(r"[<>≤≥=~($€£+\- ]*[.,]?\d[\d.,' ]*(e[+-]?\d+)?(\D*|\s\D\S*)")
 
@@ -66,20 +67,18 @@ class CellRules:
     def parse(self, cell: object) -> tuple[float, int] | None:
         """Return the value and its bound (-1 for `<`, 1 for `>`), NaN if missing, or None if it is no number."""
         bound = 0
-        if isinstance(cell, str):
+        if not isinstance(cell, str):
+            if not isinstance(cell, int | float | np.number | np.bool_):
+                return None
+        elif self.decimal != "." or not _PLAIN.fullmatch(cell):
+            if meaning := self._words.get(value_key(cell)):
+                return meaning
+            cell = unicodedata.normalize("NFKC", as_text(cell)).replace("−", "-")
+            if bound := _BOUNDS.get(cell[0], 0):
+                cell = cell[1:].lstrip("= ")
             if not self._number.fullmatch(cell):
-                if meaning := self._words.get(value_key(cell)):
-                    return meaning
-                cell = unicodedata.normalize("NFKC", cell).replace("−", "-").strip()
-                if bound := _BOUNDS.get(cell[0], 0):
-                    cell = cell[1:].lstrip("= ")
-                if not self._number.fullmatch(cell):
-                    return None
-            for mark in (" ", "'", self.thousands):
-                cell = cell.replace(mark, "")
-            cell = cell.replace(self.decimal, ".")
-        elif not isinstance(cell, int | float | np.number | np.bool_):
-            return None
+                return None
+            cell = cell.replace(" ", "").replace("'", "").replace(self.thousands, "").replace(self.decimal, ".")
         value = float(cell)
         return None if math.isinf(value) else self._sentinels.get(value, (value, bound))
 
@@ -117,7 +116,7 @@ def read_numbers(cells: pd.Series, rules: CellRules) -> Numbers:
     codes, distinct = distinct_cells(cells)
     if _is_yes_or_no(distinct, rules):
         distinct = [TRUTH_WORDS.get(value_key(cell), "") for cell in distinct]
-    parsed = [rules.parse(cell) for cell in distinct]
+    parsed = list(map(rules.parse, distinct))
     if None in parsed:
         code = parsed.index(None)
         place = place_of(cells, int(np.argmax(codes == code)))
@@ -130,9 +129,8 @@ def holds_numbers(cells: pd.Series, rules: CellRules) -> bool:
     """Whether any cell seems meant as a number, however badly written. Dates and times are not."""
     distinct = distinct_cells(cells)[1]
     keys = (value_key(cell) for cell in distinct if not rules.is_missing(cell))
-    return any(_NEARLY_A_NUMBER.fullmatch(key) and not _DATE.match(key) for key in keys) or _is_yes_or_no(
-        distinct, rules
-    )
+    has_number = any(_NEARLY_A_NUMBER.fullmatch(key) and not _DATE.match(key) for key in keys)
+    return has_number or _is_yes_or_no(distinct, rules)
 
 
 def _is_yes_or_no(distinct: list[Any], rules: CellRules) -> bool:

@@ -7,12 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 from signfit.data.columns import open_table
-from signfit.data.names import Cell, find_name, name_key
+from signfit.data.names import find_name, name_key
 from signfit.data.rows import Row, filled, is_workbook
 from signfit.data.sources import Spec
 from signfit.errors import InputError
 
-MAX_CELLS = 50_000_000
+MAX_CELLS = 20_000_000
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|mean|average|median|min(imum)?|max(imum)?|sd|std\.? ?dev\.?):?")
 
 
@@ -23,11 +23,9 @@ def read_frame(
     header, rows = open_table(path, spec)
     positions = [find_name(column, header, f"column of {path}") for column in columns]
     lines, table, summaries = [], [], []
-    # One object for each different text keeps memory near 8 bytes a cell for typical measurements.
-    shared: dict[Cell, Cell] = {}
     for line, cells in _checked_rows(rows, header, path, skip_lines):
         lines.append(line)
-        table.append([shared.setdefault(cells[position], cells[position]) for position in positions])
+        table.append([cells[position] for position in positions])
         if len(table) * len(positions) > MAX_CELLS:
             raise InputError(f"{path}: more than {MAX_CELLS:,} cells, which is the limit. Name fewer `features`.")
         first = next((cell for cell in cells if cell != ""), "")
