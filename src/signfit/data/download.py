@@ -26,11 +26,13 @@ class _RefusedError(Exception):
 
 def download(url: str, destination: Path) -> None:
     """Write the file at `url`. A host that takes no connection is given up at once; a broken transfer is retried."""
+    patience = CONNECT_SECONDS
     if not requests.utils.select_proxy(url, requests.utils.get_environ_proxies(url)):
         _probe(url)
+        patience = SILENCE_SECONDS  # The host is there, so a slow connection is worth the wait.
     for pause in (*RETRY_PAUSES, None):
         try:
-            return _transfer(url, destination)
+            return _transfer(url, destination, patience)
         except _RefusedError as error:
             status, phrase = error.args
             reason, may_pass = f"the server answered {status} {phrase}", status in PASSING_STATUSES
@@ -51,7 +53,8 @@ def _probe(url: str) -> None:
         try:
             parts = urlsplit(url)
             port = parts.port or (443 if parts.scheme == "https" else 80)
-            socket.create_connection((parts.hostname or "", port), CONNECT_SECONDS / 2).close()
+            # Long enough for one lost packet, and short enough to go on from a dead IPv6 address to the next.
+            socket.create_connection((parts.hostname or "", port), 0.7 * CONNECT_SECONDS).close()
             outcome.put("")
         except (OSError, ValueError) as error:
             outcome.put(getattr(error, "strerror", None) or str(error))
@@ -65,9 +68,9 @@ def _probe(url: str) -> None:
         raise UnreachableError(f"no connection ({failure})")
 
 
-def _transfer(url: str, destination: Path) -> None:
+def _transfer(url: str, destination: Path, connect_seconds: float) -> None:
     headers = {"Accept-Encoding": "identity"}
-    with requests.get(url, headers=headers, stream=True, timeout=(CONNECT_SECONDS, SILENCE_SECONDS)) as response:
+    with requests.get(url, headers=headers, stream=True, timeout=(connect_seconds, SILENCE_SECONDS)) as response:
         if not response.ok:
             raise _RefusedError(response.status_code, response.reason)
         if destination.suffix.lower() == ".gz":

@@ -15,7 +15,7 @@ def prepare_dataset(name: str, spec: Spec, folder: str | Path) -> Dataset:
         raise InputError("\n".join(problems))
     reader = import_module(f"signfit.data.formats.{spec['format']}")
     data: Dataset = reader.read(spec, Files(spec, Path(folder) / subfolder(name, spec)))
-    data.name = name
+    data.name, data.format = name, spec["format"]
     sources = ", ".join(Path(file).name for file in main_files(spec))
     data.description = spec.get("description") or data.description or (f"{name} ({sources})" if sources else name)
     _check_shape(data, spec)
