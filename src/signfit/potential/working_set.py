@@ -76,10 +76,10 @@ def _choose(
     # Negative where a fixed variable is content. Those closest to moving come along, as they often move next.
     urge = np.where(alpha == 0, np.abs(gradient) - epsilon, np.sign(alpha) * gradient + epsilon)
     worst = max(urge.max(), np.abs(urge[is_free]).max(initial=0.0))
-    fixed, support = np.flatnonzero(~is_free), np.count_nonzero(alpha)
-    violators = np.count_nonzero(urge[fixed] > floor)
+    fixed, support = np.flatnonzero(~is_free), int(np.count_nonzero(alpha))
+    violators = int(np.count_nonzero(urge[fixed] > floor))
     room = max(_FEWEST_NEWCOMERS, min(violators + support // 8, support, _MOST_NEWCOMERS))
     if len(fixed) > room:
         fixed = fixed[np.argpartition(urge[fixed], -room)[-room:]]
     is_free[fixed] = True
-    return np.flatnonzero(is_free), float(worst), bool(violators <= support / 20)
+    return np.flatnonzero(is_free), float(worst), violators <= support / 20
