@@ -82,7 +82,7 @@ class StructureKernel:
         return gram / np.sqrt(np.outer(left_squares, right_squares))
 
     def exact(self, structures: Sequence[ArrayLike]) -> np.ndarray:
-        """The Gram matrix by quadrature alone, within 1e-7 of the printed sum. It costs n³ a pair and needs no `fit`."""
+        """The Gram matrix by quadrature alone, within 1e-7 of the printed sum. Costs n³ a pair; needs no `fit`."""
         geometry = [self._geometry(structure, index) for index, structure in enumerate(structures)]
         gram = np.empty((len(geometry), len(geometry)))
         spacing = 0.375

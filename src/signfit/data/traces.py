@@ -1,0 +1,100 @@
+"""Cα traces from PDB and mmCIF files."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import gemmi
+import numpy as np
+
+from signfit.errors import InputError
+
+FORMATS = {
+    ".pdb": gemmi.CoorFormat.Pdb,
+    ".ent": gemmi.CoorFormat.Pdb,
+    ".cif": gemmi.CoorFormat.Mmcif,
+    ".mmcif": gemmi.CoorFormat.Mmcif,
+}
+_SEGMENT = re.compile(r"(\w+)(?::(?:(-?\d+)([A-Za-z]?)-(-?\d+)([A-Za-z]?))?)?")
+
+
+class Residue(NamedTuple):
+    chain: str
+    number: tuple[int, str]
+    """The author's number and insertion code."""
+    name: str
+    position: list[float]
+
+
+@dataclass(frozen=True)
+class Trace:
+    source: str
+    residues: list[Residue]
+    resolution: float | None
+    models: int = 1
+
+    @classmethod
+    def parse(cls, content: bytes, suffix: str, source: str) -> "Trace":
+        """The polymer residues of the first model that have a Cα, each in its first conformation."""
+        try:
+            structure = gemmi.read_structure_string(content, format=FORMATS[suffix])
+        except (RuntimeError, ValueError, IndexError) as error:
+            raise InputError(f"{source}: not a readable {suffix} file ({error}).") from None
+        structure.setup_entities()
+        residues = [
+            Residue(chain.name, (residue.seqid.num or 0, residue.seqid.icode.strip()), residue.name, atom.pos.tolist())
+            for chain in (structure[0] if len(structure) else ())
+            for residue in chain.first_conformer()
+            # Calcium is called CA too.
+            if residue.entity_type == gemmi.EntityType.Polymer and residue.name != "CA"
+            if (atom := residue.find_atom("CA", "*"))
+        ]
+        trace = cls(source, residues, structure.resolution if structure.resolution > 0 else None, len(structure))
+        if not residues:
+            raise InputError(f"{source}: it holds no protein chain with Cα atoms.")
+        if not np.isfinite(trace.coordinates).all():
+            raise InputError(f"{source}: a Cα atom has a coordinate that is not a number.")
+        return trace
+
+    @property
+    def coordinates(self) -> np.ndarray:
+        return np.array([residue.position for residue in self.residues], np.float64).reshape(-1, 3)
+
+    @property
+    def chains(self) -> list[str]:
+        return list(dict.fromkeys(residue.chain for residue in self.residues))
+
+    def cut(self, region: str) -> "Trace":
+        """Keep a region in SCOP's notation, such as `A:`, `A:12-140` or `A:1-80,B:-3-52A`."""
+        kept = [residue for segment in region.split(",") for residue in self._segment(segment.strip())]
+        if len({(residue.chain, residue.number) for residue in kept}) < len(kept):
+            raise InputError(f"{self.source}: the region {region!r} holds a residue twice.")
+        return Trace(self.source, kept, self.resolution, self.models)
+
+    def _segment(self, segment: str) -> list[Residue]:
+        if not (match := _SEGMENT.fullmatch(segment)):
+            raise InputError(f"{self.source}: {segment!r} is not a region. Write A: for a chain, or A:12-140.")
+        chain = [residue for residue in self.residues if residue.chain == match[1]]
+        if not chain:
+            raise InputError(f"{self.source}: no protein chain {match[1]!r}; it has {', '.join(self.chains)}.")
+        if match[2] is None:
+            return chain
+        first, last = (int(match[2]), match[3].upper()), (int(match[4]), match[5].upper())
+        numbers = [residue.number for residue in chain]
+        # Authors' numbers need not rise along a chain, so they are compared only where an end was not observed.
+        if first in numbers and last in numbers:
+            kept = chain[numbers.index(first) : numbers.index(last) + 1]
+        else:
+            kept = [residue for residue in chain if first <= residue.number <= last]
+        if not kept:
+            raise InputError(f"{self.source}: no Cα atom lies in {segment!r}.")
+        return kept
+
+    def to_pdb(self) -> str:
+        """As one chain A, numbered from 1."""
+        atoms = (
+            f"ATOM  {number:5d}  CA  {residue.name[:3]:>3} A{number:4d}    "
+            f"{''.join(f'{value:8.3f}' for value in residue.position)}  1.00  0.00           C\n"
+            for number, residue in enumerate(self.residues, 1)
+        )
+        return "".join(atoms) + "END\n"

@@ -1,0 +1,117 @@
+"""The methods that the robust SVM's studies compare, and their errors on test items."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from signfit.robust.certificate import Certified
+from signfit.robust.kernel_set import KernelSet
+from signfit.robust.prediction import mean_weight, mistakes, positive_share
+from signfit.robust.problem import Problem
+from signfit.robust.solvers.chance import entry_statistics, solve_chance
+from signfit.robust.solvers.newton import solve_newton
+from signfit.robust.synthetic import NOISE_LAWS, SyntheticProblem, synthetic_problem
+from signfit.studies.base import Params, generator
+
+
+class Fit(NamedTuple):
+    coef: np.ndarray
+    intercept: float
+    weights: np.ndarray
+    """Of the nominal and the base kernels, in the method's effective kernel."""
+    gap: float = np.nan
+    violation: float = np.nan
+
+    @classmethod
+    def of(cls, model: Certified, eta: np.ndarray) -> "Fit":
+        return cls(model.coef, model.intercept, np.concatenate(([1.0], eta)), model.gap)
+
+
+@dataclass(frozen=True)
+class Items:
+    """All items of one two-class problem."""
+
+    kernels: KernelSet
+    labels: np.ndarray
+    unperturbed: np.ndarray | None = None
+    """The nominal SVM's kernel, where the centre of the uncertainty set is another."""
+
+
+class Split:
+    """Training and test items. Methods are fitted on the first and scored on the second."""
+
+    def __init__(self, items: Items, test: np.ndarray) -> None:
+        train = np.delete(np.arange(len(items.labels)), test)
+        self.kernels, self.labels = items.kernels.subset(train), items.labels[train]
+        self._test_block, self._test_labels = items.kernels.block(test, train), items.labels[test]
+        plain = items.kernels.nominal if items.unperturbed is None else items.unperturbed
+        self._plain, self._plain_test = plain[np.ix_(train, train)], plain[np.ix_(test, train)]
+        self._base_sum: np.ndarray | None = None
+
+    def problem(self, method: str, C: float, kappa: float, p: float) -> tuple[Problem, np.ndarray | None]:
+        """The problem of `robust`, `nominal` or `mean_kernel`, and the last two's fixed η."""
+        if method == "robust":
+            return Problem(self.kernels, self.labels, C, kappa, p), None
+        count = self.kernels.n_base
+        matrix, weight = self._plain, 0.0
+        if method == "mean_kernel":
+            if self._base_sum is None:
+                self._base_sum = self.kernels.weighted_sum(np.ones(count))
+            weight = mean_weight(count, kappa, p)
+            matrix = self.kernels.nominal + weight * self._base_sum
+        return Problem(KernelSet(matrix, self.kernels.packed[:0]), self.labels, C, 0.0, p), np.full(count, weight)
+
+    def fit_grid(self, method: str, costs: Sequence[float], epsilons: Sequence[float], params: Params) -> list[Fit]:
+        """One fit for each C, in falling order; for `chance`, one for each C and ε, with ε varying fastest."""
+        return list(self._chance_path(costs, epsilons) if method == "chance" else self._path(method, costs, params))
+
+    def _path(self, method: str, costs: Sequence[float], params: Params) -> Iterator[Fit]:
+        problem, fixed = self.problem(method, costs[0], float(params["kappa"]), float(params["p"]))
+        model = None
+        for C in costs:
+            # A solution inside a smaller box is that box's solution too.
+            if model is None or np.abs(model.coef).max() > C:
+                model, _ = solve_newton(replace(problem, C=C), params["tol"], start=model)
+                fit = Fit.of(model, model.eta if fixed is None else fixed)
+            yield fit
+
+    def _chance_path(self, costs: Sequence[float], epsilons: Sequence[float]) -> Iterator[Fit]:
+        mean, beta = entry_statistics(self.kernels)
+        weights = np.concatenate(([0.0], np.full(self.kernels.n_base, 1 / self.kernels.n_base)))
+        fits: dict[float, tuple[Fit, float]] = {}
+        for C in costs:
+            start = np.zeros(len(self.labels))
+            for epsilon in epsilons:
+                if epsilon not in fits or fits[epsilon][1] > C:
+                    found = solve_chance(mean, beta, self.labels, C, epsilon, start)
+                    fit = Fit(found.coef, found.intercept, weights, violation=found.violation)
+                    fits[epsilon] = fit, np.abs(found.coef).max()
+                start = fits[epsilon][0].coef
+                yield fits[epsilon][0]
+
+    def mistakes(self, method: str, fits: Sequence[Fit], draws: np.ndarray) -> np.ndarray:
+        """Boolean (fits, test items, error measures), with the test kernels' weights in `draws`."""
+        coefs = np.array([fit.coef for fit in fits])
+        intercepts = np.array([[fit.intercept] for fit in fits])
+        count, items, columns = self._test_block.shape
+        responses = (coefs @ self._test_block.reshape(-1, columns).T).reshape(len(fits), count, items).swapaxes(1, 2)
+        if method == "nominal":
+            effective = nominal = coefs @ self._plain_test.T + intercepts
+        else:
+            effective = np.einsum("fik,fk->fi", responses, [fit.weights for fit in fits]) + intercepts
+            nominal = responses[..., 0] + intercepts
+        return mistakes(effective, nominal, positive_share(responses, intercepts, draws), self._test_labels)
+
+
+def stratified_folds(labels: np.ndarray, count: int, rng: np.random.Generator) -> list[np.ndarray]:
+    order = rng.permutation(len(labels))
+    order = order[np.argsort(labels[order], kind="stable")]
+    return [np.sort(order[fold::count]) for fold in range(count)]
+
+
+def draw_problem(params: Params, noise: str, repeat: int, per_class: int, n_kernels: int) -> SyntheticProblem:
+    """Studies that share a seed and sizes share their data sets."""
+    rng = generator(params["seed"], NOISE_LAWS.index(noise), repeat)
+    return synthetic_problem(per_class, n_kernels, noise, rng, tuple(params["dimensions"]))

@@ -1,0 +1,97 @@
+"""Run a robust SVM solver under a cap on its CPU time."""
+
+import multiprocessing
+import signal
+import time
+from functools import cache
+from multiprocessing.connection import Connection
+from typing import NamedTuple
+
+import numpy as np
+
+from signfit.robust.certificate import Certified, certify
+from signfit.robust.problem import Problem
+from signfit.robust.solvers.chance import entry_statistics, solve_chance
+from signfit.robust.solvers.fss import adaptive_steps, solve_fss
+from signfit.robust.solvers.newton import solve_newton
+from signfit.robust.solvers.socp import socp_is_installed, solve_socp
+from signfit.robust.synthetic import synthetic_problem
+from signfit.studies.base import Params
+
+SOLVED, CAPPED = "solved", "stopped at the time cap"
+
+
+class Timed(NamedTuple):
+    status: str
+    seconds: float = np.nan
+    model: Certified | None = None
+
+    @property
+    def gap(self) -> float:
+        return np.nan if self.model is None else self.model.gap
+
+
+def timed_solve(solver: str, problem: Problem, params: Params) -> Timed:
+    """`auto` has no cap. A solver that cannot run gets a status that says why."""
+    tol, cap = params["tol"], params["time_cap"]
+    if solver == "socp":
+        if not socp_is_installed():
+            return Timed("not run: cvxpy is not installed (pip install 'signfit[socp]')")
+        if problem.kernels.packed.size > params["socp_max_entries"]:
+            return Timed("not run: more kernel entries than socp_max_entries")
+        return _in_child(problem, tol, cap)
+    started = time.process_time()
+    model = solve_newton(problem, tol)[0] if solver == "auto" else _capped_fss(problem, tol, started + cap)
+    seconds = time.process_time() - started
+    return Timed(CAPPED if solver == "fss" and model.gap > tol else _status(model, tol), seconds, model)
+
+
+@cache
+def warm_up(dtype: np.dtype, with_socp: bool) -> None:
+    """Keep compilation and imports out of the timings."""
+    kernels, labels, _ = synthetic_problem(30, 2, "uniform", np.random.default_rng(0))
+    problem = Problem(type(kernels)(kernels.nominal, kernels.packed.astype(dtype)), labels, 1.0, 1.0, 2.0)
+    solve_newton(problem, 1e-10)
+    solve_fss(problem, 1e-2, 10)
+    solve_chance(*entry_statistics(problem.kernels), labels, 1.0, 0.1, np.zeros(len(labels)))
+    if with_socp and socp_is_installed():
+        solve_socp(problem, 1e-2)
+
+
+def _status(model: Certified, tol: float) -> str:
+    return SOLVED if model.gap <= tol else "stopped above tol"
+
+
+def _capped_fss(problem: Problem, tol: float, deadline: float) -> Certified:
+    steps = adaptive_steps(problem)
+    best = next(steps).model
+    while best.gap > tol and time.process_time() < deadline:
+        best = min(best, next(steps).model, key=lambda model: model.gap)
+    return certify(problem, best.coef, best.eta)
+
+
+def _in_child(problem: Problem, tol: float, cap: float) -> Timed:
+    # Clarabel's own limit is in wall time, and is checked only between iterations, which can take minutes.
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+    child = context.Process(target=_solve_and_send, args=(problem, tol, cap, sender), daemon=True)
+    child.start()
+    sender.close()
+    with receiver:
+        try:
+            result = receiver.recv()
+        except EOFError:
+            result = None
+    child.join()
+    if result is None and child.exitcode == -signal.SIGPROF:
+        return Timed(CAPPED, float(cap))
+    return result or Timed(f"failed: the solver's process ended with status {child.exitcode}")
+
+
+def _solve_and_send(problem: Problem, tol: float, cap: float, sender: Connection) -> None:
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)
+    signal.setitimer(signal.ITIMER_PROF, cap)
+    started = time.process_time()
+    model, _ = solve_socp(problem, tol)
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    sender.send(Timed(_status(model, tol), time.process_time() - started, model))
