@@ -369,7 +369,87 @@ datasets:
         - url: https://archive.ics.uci.edu/ml/machine-learning-databases/adult/adult.test
           content_sha256: a2a9044bc167a35b2361efbabec64e89d69ce82d9790d2980119aac5fd7e9c05
 
+  # Neither file has a public address. Without a mirror, the fetch step builds both from ASTRAL and about 170 PDB
+  # entries. A mirror that holds fewer of SCOPe's domains yields other ones; structures.csv lists those that were used.
+  scop15:
+    format: structures
+    description: >-
+      Cα traces of SCOPe 2.07 domains below 40% identity: from each of the paper's 15 superfamilies, the first 10 by id
+      that have coordinates and a resolution. A substitute for the paper's own 150 domains, which it does not list
+    credit: wwPDB depositors; SCOPe and ASTRAL; ProMod3
+    downloads:
+      scop15_ca_pdb.tar.gz: []
+      scop15_manifest.tsv: []
+    labels: scop15_manifest.tsv
+    id_column: sid
+    class_column: superfamily
+    per_class: 10
+    astral:
+      url: https://scop.berkeley.edu/downloads/scopeseq-2.07/astral-scopedom-seqres-gd-sel-gs-bib-40-2.07.fa
+      superfamilies: [b.18.1, b.29.1, b.30.5, b.40.4, b.80.1, c.2.1, c.37.1, c.55.1, c.55.3, c.66.1, c.68.1, c.69.1,
+                      c.108.1, d.58.4, d.92.1]
+    expect: {items: 150}
+
 experiments:
+  tajima_convergence:
+    title: Projected gradient and Frank-Wolfe (Tajima, Figures 3 and 4)
+    study: convergence
+    paper: tajima2021
+    dataset: [cora, cora_titles, mnist]
+  kato_water:
+    title: E. coli from ten training rows (Kato, Figure 1, on substitute data)
+    study: small_sample
+    paper: kato2017
+    dataset: water_hk
+    sizes: [10]
+    repeats: 10000
+    losses: [hinge]
+    metrics: [roc_auc, prbep]
+    # The papers' objective has no intercept. They state no λ for this experiment; C = 1 is λ = 1/n.
+    intercept: constant
+  kato_solvers:
+    title: SDCA and Pegasos (Kato, Figure 2)
+    study: solver_comparison
+    paper: kato2017
+    dataset: [covtype, w8a, phishing]
+    solvers: [sdca, pegasos]
+    losses: [smoothed_hinge]
+    smoothing: 0.01
+    # The paper states no scaling. On raw covtype, neither method gets anywhere.
+    scaling: columns_and_rows
+  nakajima_water:
+    title: Accuracy against training size (Nakajima, Figure 2, on substitute data)
+    study: small_sample
+    paper: nakajima2023
+    dataset: [water_nyc_top, water_nyc_bottom, water_india]
+    sizes: [5, 10, 15, 20, 25, 30, 35, 40, 45, 50, 55, 60, 65, 70, 75, 80, 85, 90, 95, 100]
+    losses: [smoothed_hinge, squared_hinge, logistic]
+    metrics: [accuracy]
+    intercept: constant
+  nakajima_epoch_time:
+    title: The two exact updates (Nakajima, Figure 3, on synthetic data)
+    study: epoch_time
+    paper: nakajima2023
+  # Kato derives the multiclass solvers, but runs no experiment with them.
+  digits_multiclass:
+    title: Multiclass losses with a sign matrix
+    study: multiclass
+    dataset: digits_multiclass
+
+  demo_convergence:
+    title: Projected gradient and Frank-Wolfe on digits
+    study: convergence
+    dataset: digits
+    demo: true
+  demo_small_sample:
+    title: Signs on the breast cancer data
+    study: small_sample
+    dataset: breast_cancer
+    sizes: [5, 10, 20, 50, 100]
+    repeats: 100
+    final_model: true
+    demo: true
+
   demo_pairwise:
     title: "Demo: SVM-pairwise on phage tail proteins"
     study: pairwise
@@ -397,3 +477,114 @@ experiments:
     # The paper states no λ for this table. 1/n is the value of its convergence experiment.
     lambda_times_n: 1
     final_model: false
+
+  # Knebel et al. 2008. The hyperparameters are the paper's; heart and space_ga come scaled to [-1, 1].
+  knebel_comparison:
+    title: "Knebel et al., Table 1: the P-SVM against libsvm"
+    study: potential_comparison
+    paper: knebel2008
+    dataset: [abalone, space_ga, heart, arcene]
+    scaling: none
+    libsvm_cache_mb: 40
+    per_dataset:
+      abalone: {gamma: 1, C: 5000, epsilon: 0.003, libsvm_C: 110, libsvm_epsilon: 1.8, folds: 20}
+      space_ga: {gamma: 1, C: 1000, epsilon: 0.0006, libsvm_C: 100, libsvm_epsilon: 0.01, folds: 10}
+      heart: {gamma: 0.05, C: 1000, epsilon: 0.44, libsvm_C: 0.6, libsvm_epsilon: 0.41, folds: 50, as_regression: true}
+      arcene: {kernel: linear, C: 100, epsilon: 0.002, libsvm_C: 100, folds: 30, test_size: 100}
+
+  knebel_variants:
+    title: "Knebel et al., Table 2: the eight SMO variants"
+    study: smo_variants
+    paper: knebel2008
+    dataset: [abalone, space_ga, arcene]
+    scaling: none
+    time_cap: 20  # The variants without block updates need far longer on the RBF kernels.
+    per_dataset:
+      abalone: {gamma: 1, C: 5000, epsilon: 0.003}
+      space_ga: {gamma: 1, C: 1000, epsilon: 0.0006}
+      arcene: {kernel: linear, C: 100, epsilon: 0.002}
+
+  # A γ of 1e-8 suits only unscaled features, so adult is left unscaled in both tables.
+  knebel_scaling_rbf:
+    title: "Knebel et al., Table 3: scaling on adult with an RBF kernel"
+    study: potential_scaling
+    paper: knebel2008
+    dataset: adult
+    sizes: [1000, 2000, 3000, 4000, 5000, 6000, 7000, 8000, 9000, 10000]
+    scaling: none
+    gamma: 1.0e-8
+    epsilon: 0.4
+    C: 1
+    libsvm_C: 10
+    libsvm_cache_mb: 40
+
+  knebel_scaling_dyadic:
+    title: "Knebel et al., Table 4: scaling on adult in dyadic mode"
+    study: potential_scaling
+    paper: knebel2008
+    # a9a is the same census in binary features. It shows how much of libsvm's time is due to the lack of scaling.
+    dataset: [adult, a9a]
+    sizes: [10000, 20000, 30000, 40000]
+    cv_size: 10000
+    scaling: none
+    kernel: dyadic
+    epsilon: 1
+    C: 1000
+    libsvm_C: 1
+    libsvm_cache_mb: 40
+    time_cap: 15  # The paper's libsvm runs took one to four hours each.
+    per_dataset:
+      a9a: {sizes: [5000, 10000, 20000]}
+
+  demo_potential:
+    title: The Potential SVM against ε-SVR on the diabetes data
+    study: potential_comparison
+    dataset: diabetes
+    demo: true
+    gamma: 0.02
+    test_size: 10000
+
+  # Figure 2.
+  bental_kappa:
+    study: robust_kappa
+    paper: bental2012
+    title: Robust error against the size of the uncertainty set
+  # Figures 3 and 4. The cone program does not fit in memory at this size; bental_solvers has it.
+  bental_methods:
+    study: robust_methods
+    paper: bental2012
+    title: Accuracy and training time of the robust SVM and its baselines
+  # Figure 4, at a size that the cone program can solve.
+  bental_solvers:
+    study: robust_methods
+    paper: bental2012
+    title: The robust SVM's three solvers on small problems
+    per_class: 50
+    n_kernels: 20
+    repeats: 2
+    solver_repeats: 2
+  # Figure 5.
+  bental_convergence:
+    study: robust_convergence
+    paper: bental2012
+    title: Convergence of the staged mirror-prox solver
+  # Figure 6. For all of the paper's cases, set max_gigabytes: 2.6, and raise time_cap and socp_max_entries.
+  bental_scaling:
+    study: robust_scaling
+    paper: bental2012
+    title: Training time of the robust SVM against the number of items
+  # Tables 2 and 3, and Figure 7.
+  bental_scop:
+    study: robust_structures
+    dataset: scop15
+    paper: bental2012
+    title: Protein structures that are uncertain within their resolution
+  demo_robust:
+    study: robust_kappa
+    demo: true
+    title: The robust SVM on uncertain synthetic kernels
+    noise: [gaussian]
+    repeats: 5
+    per_class: 60
+    n_kernels: 40
+    kappa: [0, 0.1, 0.3, 0.5, 1, 2, 3, 5]

@@ -10,6 +10,18 @@ figures:
     prbep: {conventional: 0.757, sign_constrained: 0.808, better: 7349, worse: 1069}
   # §6.2: whether SDCA converged faster than Pegasos.
   sdca_faster: {covtype: true, w8a: true, phishing: false}
+  # Table 2: mean and standard deviation of the ROC score, classes 1 to 12.
+  pairwise:
+    conventional: [
+      [0.730, 0.010], [0.680, 0.015], [0.721, 0.011], [0.734, 0.010],
+      [0.691, 0.013], [0.614, 0.014], [0.618, 0.022], [0.667, 0.019],
+      [0.578, 0.023], [0.710, 0.014], [0.492, 0.018], [0.901, 0.011],
+      ]
+    sign_constrained: [
+      [0.751, 0.011], [0.740, 0.016], [0.753, 0.011], [0.762, 0.010],
+      [0.769, 0.012], [0.690, 0.014], [0.713, 0.024], [0.725, 0.019],
+      [0.655, 0.024], [0.743, 0.016], [0.535, 0.019], [0.912, 0.011],
+      ]
 
 claims:
   ecoli:
@@ -43,3 +55,27 @@ claims:
     rule: >-
       For each data set, reproduced if the two primal gaps at the last epoch are within a factor of 2. Same direction if
       within a factor of 10.
+  pairwise_all_classes:
+    experiment: kato_pairwise
+    item: Table 2
+    claim: Sign constraints significantly improve SVM-pairwise in every yeast class.
+    published: 12 of 12
+    rule: >-
+      Reproduced if every class gains, to three decimals, with p < 0.05 in the paired t-test.
+      Same direction if the mean gain is at least 0.001 and most classes gain.
+  pairwise_gain:
+    experiment: kato_pairwise
+    item: Table 2
+    claim: The signs raise the mean ROC score over the classes by this much.
+    published: "+0.051 (0.678 to 0.729)"
+    rule: >-
+      Reproduced if the mean gain is at least half the published one.
+      Same direction if the mean gain is at least 0.001 and most classes gain.
+  pairwise_every_trial:
+    experiment: kato_pairwise
+    item: Table 2
+    claim: The sign-constrained ROC score is the larger in every trial.
+    published: Every one of 100 splits
+    rule: >-
+      Reproduced if it is the larger for every class in every split.
+      Same direction if the mean gain is at least 0.001 and most classes gain.

@@ -81,20 +81,20 @@ HITS = hits(
 @pytest.mark.parametrize(("rule", "forward", "backward"), [("max", 30, 30), ("mean", 25, 25), ("none", 30, 20)])
 def test_the_rules_for_hits(rule, forward, backward):
     data = read("hits", HITS, symmetrise=rule)
-    assert data.similarity.tolist() == [[90, forward, 0, 0], [backward, 80, 40, 0], [0, 40, 40, 0], [0, 0, 0, 70]]
-    assert "stands in for it: 1 ('c')" in notes(data)
+    assert data.similarity.tolist() == [[90, forward, 0, 0], [backward, 80, 40, 0], [0, 40, 0, 0], [0, 0, 0, 70]]
+    assert "stands in: 1 ('c')" in notes(data)
 
 
 def test_items_without_hits_are_kept_if_the_sequences_are_given():
     without_d = HITS.rpartition("d\td")[0]
     assert "1 ('d')" in notes(read("hits", without_d, min_class_size=1))
     data = read("hits", without_d, sequences_file=write("p.fasta", ">d\nMK\n>a\nMK\n"))
-    assert (data.ids[0], data.similarity[0].tolist()) == ("d", [1, 0, 0, 0])
+    assert (data.ids[0], data.similarity[0].tolist()) == ("d", [0, 0, 0, 0])
 
 
 def test_hits_to_predict_change_nothing_about_the_other_items():
     data = read("hits", HITS, predict=write("new.tsv", hits(("n", "c", 99), ("a", "d", 5))), unlisted="negative")
-    assert (data.predict_ids, data.similarity[4].tolist()) == (["n"], [0, 0, 99, 0, 99])
+    assert (data.predict_ids, data.similarity[4].tolist()) == (["n"], [0, 0, 99, 0, 0])
     assert np.isnan(data.targets[4, 0])
     assert_array_equal(data.similarity[:4, :4], read("hits", HITS).similarity)
 
@@ -151,7 +151,7 @@ def test_the_real_programs(command, keys):
     assert data.targets[:, 0].tolist() == [family[name.split("|")[1] if "|" in name else name] for name in data.ids]
     related = data.targets == data.targets.T
     assert related.shape == (6, 6)
-    assert data.similarity[related].min() > 3 * data.similarity[~related].max()
+    assert data.similarity[related & ~np.eye(len(related), dtype=bool)].min() > 3 * data.similarity[~related].max()
     assert_array_equal(data.similarity, data.similarity.T)
-    assert_array_equal(data.similarity.diagonal(), data.similarity.max(axis=1))
+    assert_array_equal(data.similarity.diagonal(), data.similarity.max(axis=1) * ("--no-self-hits" not in command))
     assert ("without a hit to themselves" in notes(data)) == ("--no-self-hits" in command)

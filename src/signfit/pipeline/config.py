@@ -10,7 +10,7 @@ from typing import Any
 from signfit.data.check import config_problems
 from signfit.data.sources import local_files
 from signfit.errors import InputError, did_you_mean
-from signfit.pipeline.config_files import overlay, read_yaml
+from signfit.pipeline.config_files import is_whole_entry, overlay, read_yaml
 from signfit.pipeline.schemas import Schema, combined_schema, complete, load_schema, problems, schema_names
 from signfit.project import project_root
 
@@ -62,9 +62,12 @@ def load_config(
 ) -> Config:
     """The built-in config, under the user's files, under `--config` values."""
     files = list(files)
-    raw = built_in = read_yaml(project_root() / "config" / "config.yaml")
+    raw = read_yaml(project_root() / "config" / "config.yaml")
+    built_in = set(raw["experiments"])
     for changes in [*map(read_yaml, files), overrides or {}]:
         raw = overlay(raw, changes)
+        if isinstance(given := changes.get("experiments"), Mapping):
+            built_in -= {name for name, entry in given.items() if is_whole_entry(entry)}
     raw = complete(raw, load_schema("config"))
     found = list(problems(raw, load_schema("config"), ""))
     sections = {key: _entries(raw[key], key, found) for key in ("datasets", "experiments")}
@@ -78,8 +81,7 @@ def load_config(
     experiments = {}
     for name, entry in sections["experiments"].items():
         if spec := _checked(entry, f"experiments.{name}", "experiment", "study", "studies", found):
-            is_built_in = spec["paper"] is not None or spec["demo"]
-            experiment = _experiment(name, spec, entry, is_built_in and name in built_in["experiments"], found)
+            experiment = _experiment(name, spec, entry, name in built_in, found)
             found += _reference_problems(experiment, sections["datasets"], datasets)
             experiments[name] = experiment
     if found:

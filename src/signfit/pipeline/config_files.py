@@ -65,12 +65,17 @@ def _syntax_message(path: Path | str, text: str, error: yaml.MarkedYAMLError) ->
     return f"{path}, line {number + 1}: {error.problem}.{hint}\n    {line.strip()}"
 
 
+def is_whole_entry(value: Any) -> bool:
+    """An entry that names its `format` or `study` is new, and replaces its namesake."""
+    return isinstance(value, Mapping) and any(isinstance(value.get(kind), str) for kind in ("format", "study"))
+
+
 def overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Merge mappings key by key. An entry that names its `format` or `study` is new, and replaces its namesake."""
+    """Merge mappings key by key."""
     merged = dict(base)
     for key, value in changes.items():
         both_mappings = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
-        if both_mappings and not any(isinstance(value.get(kind), str) for kind in ("format", "study")):
+        if both_mappings and not is_whole_entry(value):
             merged[key] = overlay(merged[key], value)
         elif value is not None or key not in ("datasets", "experiments"):
             merged[key] = value

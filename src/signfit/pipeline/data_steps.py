@@ -37,7 +37,6 @@ def prepare(name: str, spec: dict[str, Any], access: Mapping[str, Any], target: 
         with path.open("rb") as file:
             hashes[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
     data = prepare_dataset(name, spec, layout.DOWNLOADS)
-    data.format = spec["format"]
     data.save(target)
     features = 0 if data.features is None else data.features.shape[1]
     details = {"description": data.description, "notes": data.notes, "items": len(data.targets), "features": features}

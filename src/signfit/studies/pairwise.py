@@ -12,7 +12,7 @@ from signfit.errors import InputError
 from signfit.model_file import PairwiseModel
 from signfit.studies.base import Params, Tables, generator
 from signfit.studies.metrics import roc50, roc_auc, roc_counts
-from signfit.studies.pairwise_fits import Learner, choose
+from signfit.studies.pairwise_fits import Learner, choose, raw_scores
 from signfit.studies.pairwise_splits import Split, fold_numbers, group_codes, splits, tasks_by_items
 
 MAX_TRAINING_ITEMS = 15_000
@@ -94,7 +94,7 @@ def finalise(data: Dataset, params: Params) -> tuple[Tables, PairwiseModel]:
     """One model a task on all its labelled items, and a ranking of the items that have no label for it."""
     _check(data, 1.0)
     method = "sign_constrained" if "sign_constrained" in params["methods"] else params["methods"][0]
-    labelled, similarity = ~np.isnan(data.targets), np.asarray(data.similarity)
+    labelled = ~np.isnan(data.targets)
     coef, chosen = np.zeros(labelled.T.shape), {}
     for tasks, known in tasks_by_items(labelled):
         train, candidates = np.flatnonzero(known), []
@@ -124,7 +124,7 @@ def finalise(data: Dataset, params: Params) -> tuple[Tables, PairwiseModel]:
         coef=coef[:, columns],
         intercept=np.array([entry["intercept"] for entry in details]),
         representations=[entry["representation"] for entry in details],
-        self_scores=similarity.diagonal()[columns],
+        self_scores=raw_scores(data, columns[:1], columns)[2],
         info={"fits": details},
     )
     if data.sequences:
@@ -141,13 +141,13 @@ def finalise(data: Dataset, params: Params) -> tuple[Tables, PairwiseModel]:
 
 
 def _predictions(data: Dataset, model: PairwiseModel, columns: np.ndarray) -> Tables:
-    similarity, unknown = np.asarray(data.similarity), np.isnan(data.targets)
+    unknown = np.isnan(data.targets)
     if data.predict_ids:
         unknown &= (np.isin(data.ids, data.predict_ids) | ~unknown.all(axis=1))[:, None]
     items = np.flatnonzero(unknown.any(axis=1))
     if not items.size:
         return {}
-    scores = model.decision_function(similarity[np.ix_(items, columns)], similarity.diagonal()[items])
+    scores = model.decision_function(*raw_scores(data, items, columns)[:2])
     ranked = []
     for task, name in enumerate(data.task_names):
         frame = pd.DataFrame({"task": name, "id": np.array(data.ids)[items], "score": scores[:, task]})

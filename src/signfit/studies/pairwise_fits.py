@@ -29,6 +29,19 @@ class Fits:
         return flat.reshape(*self.gaps.shape, -1) + self.intercepts[..., None]
 
 
+def raw_scores(data: Dataset, items: np.ndarray, train: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The scores of `items` against `train`, and the self-scores of both."""
+    similarity = np.asarray(data.similarity)
+    own, block = similarity.diagonal().copy(), similarity[np.ix_(items, train)]
+    if data.format == "hits" and (lacking := np.flatnonzero(own == 0)).size:
+        # An item is at least as like itself as like any other. Test items must not have a say.
+        best = similarity[np.ix_(lacking, train)].max(axis=1)
+        own[lacking] = np.where(best > 0, best, 1)
+        _, rows, columns = np.intersect1d(items, train, return_indices=True)
+        block[rows, columns] = own[items[rows]]
+    return block, own[items], own[train]
+
+
 @dataclass(frozen=True)
 class Learner:
     """Some tasks of a data set under one representation."""
@@ -42,10 +55,8 @@ class Learner:
         return 2 * self.data.targets[np.ix_(items, self.tasks)].T - 1
 
     def features(self, items: np.ndarray, train: np.ndarray) -> np.ndarray:
-        similarity = np.asarray(self.data.similarity)
-        own = similarity.diagonal()
         try:
-            return represent(self.representation, similarity[np.ix_(items, train)], own[items], own[train])
+            return represent(self.representation, *raw_scores(self.data, items, train))
         except ValueError as error:
             raise InputError(f"datasets.{self.data.name}: {error}") from None
 

@@ -76,7 +76,7 @@ def read(spec: Spec, files: Files) -> Dataset:
     if fasta and (strangers := items.ids[listed:known]):
         notes.append(f"Ids in the hits that {fasta.name} lacks: {len(strangers):,} ({examples(strangers)}).")
     notes += symmetrise(scores, spec["symmetrise"])
-    notes += _fill_gaps(scores, items.ids, known)
+    notes += _fill_gaps(scores, items.ids)
     data = annotate(Dataset(ids=items.ids[:known], similarity=scores, notes=notes), spec, files)
     if predict:
         append_unlabelled(data, items.ids[known:])
@@ -84,18 +84,16 @@ def read(spec: Spec, files: Files) -> Dataset:
     return data
 
 
-def _fill_gaps(scores: np.ndarray, ids: list[str], known: int) -> list[str]:
+def _fill_gaps(scores: np.ndarray, ids: list[str]) -> list[str]:
+    """A missing self hit stays 0: what stands in for it depends on the training set, and is the study's to find."""
     lacking = np.flatnonzero(np.isnan(scores.diagonal()))
     for row in scores:
         row[np.isnan(row)] = 0
-    for item in lacking:
-        # An item is at least as like itself as like any other, and a self-score must be positive to divide by.
-        scores[item, item] = max(scores[item, :known].max(), scores[:known, item].max()) or 1
     if not lacking.size:
         return []
     return [
-        f"Items without a hit to themselves, whose best score (or 1, without any) stands in for it: {lacking.size:,} "
-        f"({examples(ids[item] for item in lacking)})."
+        "Items without a hit to themselves, for which their best score against a training item (or 1) stands in: "
+        f"{lacking.size:,} ({examples(ids[item] for item in lacking)})."
     ]
 
 

@@ -79,12 +79,14 @@ def _answer(scores: pd.DataFrame) -> str:
     if not compares_signs(scores):
         return text
     table = task_gains(scores)
-    text += f" The signs help in {count_better(table)} and hurt in {count_better(table, direction=-1)} of {len(table)}"
-    text += " tasks" if len(table) > 1 else " task"
     if scores["split"].nunique() == 1:
-        return f"{text} (paired t-test over the tasks: p {format_p(paired_t(gains(scores)))})."
+        counts = f"raise it in {count_better(table)} and lower it in {count_better(table, direction=-1)}"
+        test = f"paired t-test over the tasks, p: {format_p(paired_t(gains(scores)))}"
+        return f"{text} The signs {counts} of {len(table)} tasks ({test})."
     better, worse = (count_better(table, "corrected_p", direction) for direction in (1, -1))
-    return f"{text}; by the corrected test, in {better} and {worse}."
+    if not better + worse:
+        return f"{text} By the corrected test, the signs make no significant difference in any task."
+    return f"{text} By the corrected test, the signs help in {better} and hurt in {worse} of {len(table)} tasks."
 
 
 def _marked(paired: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
@@ -141,24 +143,27 @@ def _representation(
         labels = fits["method"].map(method_label) + fits["value"].map(", λ = {:g}/n".format)
         order = scores.groupby("task")["task_number"].first()
         cells, bold, underline = _marked(by_split(fits.assign(method=labels, task_number=fits["task"].map(order))))
-        caption = f"{spread} test ROC score at every λ. {marks} Choosing λ from this table would use the test items."
-        page.table(f"by_lambda_{name}", cells, f"{caption} {about}", bold, underline)
+        for method in fits["method"].unique():
+            prefix = f"{method_label(method)}, "
+            own = {column: column.removeprefix(prefix) for column in cells if column.startswith((prefix, "Task"))}
+            caption = (
+                f"{method_label(method)}. {spread} test ROC score at every λ, marked over both methods. {marks} "
+                f"Choosing λ from this table would use the test items. {about}"
+            )
+            shown = (frame.filter(own).rename(columns=own) for frame in (cells, bold, underline))
+            page.table(f"by_lambda_{name}_{method}", next(shown), caption, *shown)
 
 
 def _published_by_lambda(page: Page, published: Mapping[str, Any]) -> None:
-    columns = {
-        f"{method_label(method)}, λ = {value:g}/n": [f"{row[index]:.3f}" if row else "" for row in published[method]]
-        for method in ("conventional", "sign_constrained")
-        for index, value in enumerate(published["lambda_times_n"])
-    }
-    frame = pd.DataFrame(columns)
-    frame.insert(0, "Class", frame.index + 1)
     page.heading("Published")
-    page.table(
-        "published_by_lambda",
-        frame,
-        "The paper's Table 2: mean ROC score on its own data. An empty row is not transcribed.",
-    )
+    for method in ("conventional", "sign_constrained"):
+        columns = [f"λ = {value:g}/n" for value in published["lambda_times_n"]]
+        frame = pd.DataFrame(published[method], columns=columns).map("{:.3f}".format)
+        frame.insert(0, "Class", frame.index + 1)
+        caption = (
+            f"{method_label(method)}. The paper's Table 2: mean ROC score of classes 1 to {len(frame)} of its own data."
+        )
+        page.table(f"published_by_lambda_{method}", frame, caption)
 
 
 def _final_model(page: Page, tables: Mapping[str, pd.DataFrame], dataset: str, about: str) -> None:

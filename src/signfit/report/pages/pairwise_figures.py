@@ -47,7 +47,9 @@ def roc_curves(curves: pd.DataFrame) -> Figure:
         for method, curve in own.groupby("method", sort=False):
             mean = curve.groupby("false_positive_rate")["true_positive_rate"].mean()
             colour, line = _STYLES[str(method)]
-            axis.plot([0, *mean.index], [0, *mean], line, color=colour, label=method_label(str(method)))
+            # A broken line goes on top, so that it shows where two methods coincide.
+            layer = 2 if line == "-" else 3
+            axis.plot([0, *mean.index], [0, *mean], line, color=colour, label=method_label(str(method)), zorder=layer)
         axis.plot([0, 1], [0, 1], color=COLOURS[7], linewidth=0.6)
         axis.set_title(plain(textwrap.fill(str(task), 28, max_lines=2, placeholder="…")), fontsize=9)
     for axis in axes.flat[len(tasks) :]:

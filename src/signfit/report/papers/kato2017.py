@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from signfit.report.claims import NOT_REPRODUCED, REPRODUCED, SAME_DIRECTION, Finding
 from signfit.report.pages.solver_comparison import primal_gaps
+from signfit.report.papers.pairwise_claims import judge_kato
 from signfit.report.run import Run
 from signfit.report.sign_gain import METRIC_NAMES, paired
 
@@ -11,6 +12,8 @@ _PEGASOS = ["pegasos_10", "pegasos_100"]
 
 
 def judge(run: Run) -> Iterator[Finding]:
+    if run.study == "pairwise":
+        yield from judge_kato(run)
     for dataset in run.datasets:
         if run.study == "small_sample":
             yield from _water(run, dataset)
@@ -46,7 +49,8 @@ def _solvers(run: Run, dataset: str) -> Iterator[Finding]:
     if dataset in run.published["sdca_faster"]:
         yield Finding(
             "sdca_faster",
-            f"SDCA ahead at {ahead.sum()} of {len(gaps)} epochs; last gaps {last['sdca']:.1e} and {min(small, large):.1e}",
+            f"SDCA ahead at {ahead.sum()} of {len(gaps)} epochs; "
+            f"last gap {last['sdca']:.1e}, against {min(small, large):.1e} for Pegasos",
             REPRODUCED if (ahead.mean() > 0.5) == run.published["sdca_faster"][dataset] else NOT_REPRODUCED,
             run.about(dataset),
         )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from signfit.report.claims import NOT_REPRODUCED, REPRODUCED, SAME_DIRECTION, Finding
 from signfit.report.pages.convergence import last_checkpoint
+from signfit.report.papers.pairwise_claims import judge_tajima
 from signfit.report.run import Run
 
 
@@ -11,6 +12,8 @@ def judge(run: Run) -> Iterator[Finding]:
     if run.study == "convergence":
         for dataset in run.datasets:
             yield from _convergence(run, dataset)
+    elif run.study == "pairwise":
+        yield from judge_tajima(run)
 
 
 def _convergence(run: Run, dataset: str) -> Iterator[Finding]:

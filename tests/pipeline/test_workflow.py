@@ -1,0 +1,171 @@
+"""Snakemake from end to end. Every address is on a loopback server of the test's own."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from signfit.pipeline.config import load_config
+from signfit.project import project_root
+
+NAME = "é <5%_ x"
+SMALL = {"study": "pairwise", "splits": 2, "lambda_times_n": 1, "final_model": False}
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder = folder
+        ids = [f"p{index}" for index in range(24)]
+        points = np.random.default_rng(0).normal(size=(24, 3)) + np.arange(24)[:, None] % 2
+        self.matrix = pd.DataFrame(points @ points.T, ids, ids).to_csv(index_label="id")
+        pd.DataFrame({"id": ids, "=task": np.arange(24) % 2}).to_csv(folder / "labels.csv", index=False)
+        (folder / "matrix.csv").write_text(self.matrix)
+        self.config = {
+            "papers": False,
+            "datasets": {NAME: {"format": "similarity", "path": "matrix.csv", "labels": "labels.csv"}},
+            "experiments": {NAME: {**SMALL, "dataset": NAME}},
+        }
+
+    def start(self, *arguments, offline=True):
+        (self.folder / "config.yaml").write_text(yaml.safe_dump(self.config))
+        environment = {key: value for key, value in os.environ.items() if not key.startswith("SIGNFIT_")}
+        environment |= {"SIGNFIT_OFFLINE": str(int(offline)), "no_proxy": "127.0.0.1"}
+        command = [sys.executable, "-c", "from signfit.cli import main; main()", "run", *arguments]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        return subprocess.Popen(command, cwd=self.folder, env=environment, start_new_session=True, **pipes)
+
+    def run(self, *arguments, fails=False, **options):
+        process = self.start(*arguments, **options)
+        output = process.communicate(timeout=600)[0]
+        assert bool(process.returncode) == fails, output
+        assert "Traceback" not in output
+        return output
+
+    def read(self, path):
+        return (self.folder / path).read_text()
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+@pytest.fixture
+def server(tmp_path_factory):
+    class Handler(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            self.server.requests.append(self.path)
+
+    folder = tmp_path_factory.mktemp("served")
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as running:
+        running.requests, running.folder, running.url = [], folder, f"http://127.0.0.1:{running.server_port}"
+        threading.Thread(target=running.serve_forever, daemon=True).start()
+        yield running
+        running.shutdown()
+
+
+def test_a_killed_run_resumes_and_only_what_changed_reruns(project):
+    process = project.start("--cores", "1")
+    deadline = time.monotonic() + 300
+    while not list(project.folder.glob("logs/study/*/*/*.log")) and time.monotonic() < deadline:
+        assert process.poll() is None, process.stdout.read()
+        time.sleep(0.05)
+    os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()
+    assert not (project.folder / "results/index.html").exists()
+
+    assert "rule prepare" not in project.run("--cores", "2")
+    scores = pd.read_csv(project.folder / "results" / NAME / "scores.csv")
+    assert scores[["dataset", "task"]].drop_duplicates().to_numpy().tolist() == [[NAME, "'=task"]]
+    assert len(scores) == 4
+    assert 'href="%C3%A9%20%3C5%25_%20x/index.html"><b>é &lt;5%_ x' in project.read("results/index.html")
+    assert set(json.loads(project.read(f"results/{NAME}/provenance.json"))["input_sha256"][NAME]) >= {"matrix.csv"}
+    assert "Nothing to be done" in project.run()
+    project.run("--report", "report.html")
+    assert "Bold: the best" in project.read("report.html")
+
+    project.config["datasets"][NAME]["description"] = "A new caption"
+    project.config["experiments"]["added"] = {**SMALL, "dataset": NAME}
+    planned = project.run("--dry-run")
+    assert "experiment=added, dataset" in planned
+    assert f"experiment={NAME}, dataset" not in planned
+    (project.folder / "matrix.csv").write_text(project.matrix + "\n")
+    assert f"experiment={NAME}, dataset" in project.run("--dry-run")
+
+
+def test_unreachable_data_is_listed_and_tried_again(project, server):
+    url = f"{server.url}/matrix.csv"
+    project.config["datasets"]["remote"] = {"format": "similarity", "url": url, "labels": "labels.csv"}
+    project.config["experiments"]["far"] = {**SMALL, "dataset": "remote"}
+    project.run("--dry-run", offline=False)
+    assert not server.requests
+
+    ending = project.run(offline=False).split("Some data could not be fetched")[1]
+    for text in (ending, project.read("results/index.html")):
+        assert url in text
+        assert "data/downloads/remote/matrix.csv" in text
+    assert (project.folder / "results" / NAME / "scores.csv").exists()
+
+    server.requests.clear()
+    (server.folder / "matrix.csv").write_text(project.matrix)
+    idle = project.run(offline=True)
+    assert "Nothing to be done" in idle
+    assert "not run: far on remote" in idle
+    assert not server.requests
+
+    assert "not run" not in project.run(offline=False)
+    near, far = (pd.read_csv(project.folder / "results" / name / "scores.csv") for name in (NAME, "far"))
+    assert near["roc_auc"].tolist() == far["roc_auc"].tolist()
+    assert "Nothing to be done" in project.run(offline=False)
+
+
+def test_strict_mode_a_wrong_hash_and_a_file_that_appears(project, server):
+    remote = {"format": "similarity", "url": f"{server.url}/matrix.csv", "labels": "labels.csv"}
+    project.config |= {"datasets": {"remote": remote}, "experiments": {"far": {**SMALL, "dataset": "remote"}}}
+    assert "could not be fetched" in project.run("--config", "strict=true", fails=True)
+    project.run("results/far/index.html")
+    assert "Not run on remote" in project.read("results/far/index.html")
+
+    (project.folder / "mirror/remote").mkdir(parents=True)
+    (project.folder / "mirror/remote/matrix.csv").write_text(project.matrix)
+    project.config["mirror"] = "mirror"
+    assert "checkpoint fetch" in project.run("--dry-run")
+
+    del project.config["mirror"]
+    (server.folder / "matrix.csv").write_text(project.matrix)
+    remote["sha256"] = "0" * 64
+    assert "0" * 64 in project.run(fails=True, offline=False)
+
+
+def test_without_any_download_the_default_target_still_ends_well(project, server):
+    """The built-in config, with every address turned to a server that has nothing."""
+    config = load_config()
+    datasets = json.loads(json.dumps(config.datasets).replace("https://", f"{server.url}/"))
+    changed = {name: spec for name, spec in datasets.items() if spec != config.datasets[name]}
+    assert "http://" not in json.dumps(changed).replace(server.url, "")
+    # The demo has its own step in CI.
+    off = [
+        name for name, entry in config.experiments.items() if not entry.datasets or set(entry.datasets) - set(changed)
+    ]
+    project.config = {"datasets": changed, "experiments": dict.fromkeys(off, False)}
+    assert "not run: tajima_pairwise, kato_pairwise on yeast_funcat" in project.run(offline=False)
+    claims = pd.read_csv(project.folder / "results/claims.csv")
+    assert list(claims) == ["paper", "item", "claim", "published", "measured", "verdict", "note"]
+    assert set(claims["verdict"]) == {"not run"}
+    assert claims["paper"].nunique() == len(list((project_root() / "config/published").glob("*.yaml")))
+
+
+def test_mistakes_stop_the_run_before_any_job(project):
+    project.config["experiments"][NAME]["split"] = 3
+    assert "Did you mean 'splits'?" in project.run(fails=True)
+    assert not (project.folder / "logs").exists()
