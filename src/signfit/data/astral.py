@@ -93,9 +93,8 @@ def _usable_trace(domain: Domain, pattern: str, get: Get) -> Trace | None:
         if f"{url}: the server answered 404" in str(error):
             return None
         raise UnreachableError(f"PDB entry {domain.entry}: {error}") from None
-    whole = Trace.parse(path.read_bytes(), ".pdb", str(path))
     try:
-        trace = whole.cut(domain.region)
+        trace = Trace.parse(path.read_bytes(), ".pdb", str(path)).cut(domain.region)
     except InputError:
-        return None  # The entry has been renumbered since SCOP classified it.
+        return None  # Its numbering is ambiguous, or has changed since SCOP classified it.
     return trace if trace.resolution and len(trace.residues) >= MIN_OBSERVED * domain.length else None

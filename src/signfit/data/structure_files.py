@@ -49,7 +49,7 @@ def _members(path: Path) -> Iterator[tuple[str, str, Callable[[], IO[bytes] | No
     """Each file's name, its place for messages, and a way to open it. Nothing is unpacked to disk."""
     if path.is_dir():
         for file in sorted(filter(Path.is_file, path.rglob("*"))):
-            yield file.name, str(file), partial(file.open, "rb")
+            yield file.name, str(file), partial(_open_binary, file)
     elif content_suffix(path) in _TAR:
         with tarfile.open(path) as tar:
             for member in filter(tarfile.TarInfo.isfile, tar):
@@ -59,11 +59,15 @@ def _members(path: Path) -> Iterator[tuple[str, str, Callable[[], IO[bytes] | No
             for name in (name for name in archive.namelist() if not name.endswith("/")):
                 yield PurePosixPath(name).name, f"{path}, {name}", partial(archive.open, name)
     elif content_suffix(path) in FORMATS:
-        yield path.name, str(path), partial(path.open, "rb")
+        yield path.name, str(path), partial(_open_binary, path)
     else:
         raise InputError(
             f"{path}: expected a folder, a .tar or .zip archive, or a file ending in {', '.join(FORMATS)}."
         )
+
+
+def _open_binary(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _content(name: str, source: str, open_file: Callable[[], IO[bytes] | None]) -> bytes:

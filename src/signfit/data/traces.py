@@ -1,6 +1,7 @@
 """Cα traces from PDB and mmCIF files."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -40,15 +41,10 @@ class Trace:
             structure = gemmi.read_structure_string(content, format=FORMATS[suffix])
         except (RuntimeError, ValueError, IndexError) as error:
             raise InputError(f"{source}: not a readable {suffix} file ({error}).") from None
+        if FORMATS[suffix] == gemmi.CoorFormat.Pdb:
+            _check_coordinate_columns(content, source)
         structure.setup_entities()
-        residues = [
-            Residue(chain.name, (residue.seqid.num or 0, residue.seqid.icode.strip()), residue.name, atom.pos.tolist())
-            for chain in (structure[0] if len(structure) else ())
-            for residue in chain.first_conformer()
-            # Calcium is called CA too.
-            if residue.entity_type == gemmi.EntityType.Polymer and residue.name != "CA"
-            if (atom := residue.find_atom("CA", "*"))
-        ]
+        residues = list(_alpha_carbons(structure[0], source)) if len(structure) else []
         trace = cls(source, residues, structure.resolution if structure.resolution > 0 else None, len(structure))
         if not residues:
             raise InputError(f"{source}: it holds no protein chain with Cα atoms.")
@@ -98,3 +94,32 @@ class Trace:
             for number, residue in enumerate(self.residues, 1)
         )
         return "".join(atoms) + "END\n"
+
+
+def _alpha_carbons(model: gemmi.Model, source: str) -> Iterator[Residue]:
+    seen = set()
+    for chain in model:
+        for residue in chain.first_conformer():
+            # Some programs write TER at a gap in a chain, after which gemmi sees no polymer. Calcium is called CA too.
+            in_chain = residue.entity_type == gemmi.EntityType.Polymer or residue.het_flag == "A"
+            atoms = [atom for atom in residue if atom.name == "CA"] if in_chain and residue.name != "CA" else []
+            if atoms:
+                number = (residue.seqid.num or 0, residue.seqid.icode.strip())
+                if (chain.name, number) in seen or len({atom.altloc for atom in atoms}) < len(atoms):
+                    raise InputError(
+                        f"{source}: residue {residue.seqid} of chain {chain.name or '(unnamed)'} occurs twice. "
+                        "Give each chain its own name, and each frame its own MODEL record."
+                    )
+                seen.add((chain.name, number))
+                yield Residue(chain.name, number, residue.name, atoms[0].pos.tolist())
+
+
+def _check_coordinate_columns(content: bytes, source: str) -> None:
+    """gemmi reads as much of a damaged number as it can, and 0 if that is nothing."""
+    for number, line in enumerate(content.splitlines(), 1):
+        if line.startswith((b"ATOM", b"HETATM")) and line[12:16].strip() == b"CA":
+            try:
+                for start in (30, 38, 46):
+                    float(line[start : start + 8])
+            except ValueError:
+                raise InputError(f"{source}, line {number}: a Cα atom has a coordinate that is not a number.") from None

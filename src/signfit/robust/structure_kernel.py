@@ -77,8 +77,6 @@ class StructureKernel:
             right_squares[columns] += np.einsum("ij,ij->i", second, second)
         if not self.normalise:
             return gram
-        if not (left_squares.all() and right_squares.all()):
-            raise ValueError("A structure resembles no landmark. Check its units (Å), fit on it, or raise sigma.")
         return gram / np.sqrt(np.outer(left_squares, right_squares))
 
     def exact(self, structures: Sequence[ArrayLike]) -> np.ndarray:
@@ -118,6 +116,9 @@ class StructureKernel:
         """float32 (nodes, r(r+1)/2): the triangle of each ΨᵀA_mΨ, weighted so that dot products give the kernel."""
         distances, shapes = self._geometry(structure, index)
         embedding = _shape_similarity(shapes.astype(np.float32), self._landmarks.astype(np.float32)) @ self._basis
+        # A neighbourhood's similarity to itself is at least 1, and the embedding should carry most of it.
+        if np.square(embedding).sum(axis=1).mean() < 0.01:
+            raise ValueError(f"Structure {index} resembles no landmark. Check its units (Å), or raise sigma or rank.")
         rank = embedding.shape[1]
         nodes = int(2 * distances.max() + 0.5) + _WINDOW
         halves = sum(

@@ -91,18 +91,29 @@ class Split:
                 start = fits[epsilon][0].coef
                 yield fits[epsilon][0]
 
-    def mistakes(self, method: str, fits: Sequence[Fit], draws: np.ndarray) -> np.ndarray:
-        """Boolean (fits, test items, error measures), with the test kernels' weights in `draws`."""
-        coefs = np.array([fit.coef for fit in fits])
-        intercepts = np.array([[fit.intercept] for fit in fits])
+    def mistakes(
+        self, method: str, fits: Sequence[Fit], draws: np.ndarray, radii: Sequence[float] | None = None
+    ) -> np.ndarray:
+        """Boolean (fits, test items, error measures). The test kernels' weights are `draws` times a fit's radius."""
+        # Many settings of a grid share one solution, which is scored once.
+        distinct = {id(fit): fit for fit in fits}
+        position = {key: index for index, key in enumerate(distinct)}
+        order = [position[id(fit)] for fit in fits]
+        coefs = np.array([fit.coef for fit in distinct.values()])
+        intercepts = np.array([[fit.intercept] for fit in distinct.values()])
         count, items, columns = self._test_block.shape
-        responses = (coefs @ self._test_block.reshape(-1, columns).T).reshape(len(fits), count, items).swapaxes(1, 2)
+        responses = (coefs @ self._test_block.reshape(-1, columns).T).reshape(-1, count, items).swapaxes(1, 2)
         if method == "nominal":
             effective = nominal = coefs @ self._plain_test.T + intercepts
         else:
-            effective = np.einsum("fik,fk->fi", responses, [fit.weights for fit in fits]) + intercepts
+            effective = np.einsum("fik,fk->fi", responses, [fit.weights for fit in distinct.values()]) + intercepts
             nominal = responses[..., 0] + intercepts
-        return mistakes(effective, nominal, positive_share(responses, intercepts, draws), self._test_labels)
+        if radii is None:
+            share = positive_share(responses, intercepts, draws)[order]
+        else:
+            pairs = zip(order, radii, strict=True)
+            share = np.array([positive_share(responses[i], intercepts[i], radius * draws) for i, radius in pairs])
+        return mistakes(effective[order], nominal[order], share, self._test_labels)
 
 
 def stratified_folds(labels: np.ndarray, count: int, rng: np.random.Generator) -> list[np.ndarray]:

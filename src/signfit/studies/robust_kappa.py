@@ -31,12 +31,15 @@ def run(data: Dataset, params: Params, repeats: range) -> Tables:
 
 
 def _along_kappa(split: Split, unit_draws: np.ndarray, params: Params) -> Iterator[dict[str, Any]]:
+    radii = sorted(map(float, params["kappa"]))
     for method in ("robust", "mean_kernel", "nominal"):
-        model = None
-        for kappa in sorted(map(float, params["kappa"])):
+        model, fits = None, []
+        for kappa in radii:
             if model is None or method != "nominal":
                 problem, fixed = split.problem(method, float(params["C"]), kappa, float(params["p"]))
                 model, _ = solve_newton(problem, params["tol"], start=model)
                 fit = Fit.of(model, model.eta if fixed is None else fixed)
-            errors = split.mistakes(method, [fit], kappa * unit_draws)[0].mean(axis=0)
+            fits.append(fit)
+        all_errors = split.mistakes(method, fits, unit_draws, radii).mean(axis=1)
+        for kappa, fit, errors in zip(radii, fits, all_errors, strict=True):
             yield {"method": method, "kappa": kappa, "duality_gap": fit.gap, **dict(zip(ERRORS, errors, strict=True))}

@@ -42,7 +42,10 @@ def precompute(data: Dataset, params: Params, threads: int) -> dict[str, np.ndar
         random_state=generator(params["seed"], _LANDMARKS),
     ).fit(structures + copy(1))
     with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
-        matrices = np.array(list(pool.map(lambda draw: kernel(copy(draw)), range(1 + params["n_kernels"]))))
+        try:
+            matrices = np.array(list(pool.map(lambda draw: kernel(copy(draw)), range(1 + params["n_kernels"]))))
+        except ValueError as error:
+            raise InputError(f"{data.name}: {error} Structures count from 0, in order of id.") from None
         order = generator(params["seed"], _CHECK).permutation(len(structures))
         checked = np.sort(order[data.arrays["lengths"][order] <= MAX_CHECKED_RESIDUES][: params["checked_structures"]])
         exact = list(pool.map(lambda draw: kernel.exact([s for i, s in enumerate(copy(draw)) if i in checked]), (0, 1)))

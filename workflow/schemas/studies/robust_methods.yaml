@@ -96,7 +96,7 @@ properties:
     type: number
     exclusiveMinimum: 0
     maximum: 1.0e+7
-    default: 5
+    default: 4
   socp_max_entries:
     description: The largest problem given to `socp`, as L n (n + 1) / 2. It needs about 0.5 GB for each million.
     type: integer

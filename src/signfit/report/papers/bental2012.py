@@ -60,10 +60,11 @@ def _methods(run: Run) -> Iterator[Finding]:
         measured = f"{noise} noise: {_listed(robust.loc[noise])}; lead {lead:.1f} points, {voted:.1f} by majority vote"
         yield Finding("beats_rsvm", measured, _verdict(lead >= 1 and voted < lead, lead > 0), note)
 
-    fits = scores[scores["tuned_for"] == "robust_error"].set_index(["task", "repeat", "split"])
+    fits = scores[scores["tuned_for"] == "robust_error"]
     fss = fits[fits["method"] == "robust_fss"]
     for claim, method, name in (("faster_than_socp", "robust_socp", "socp"), ("faster_than_rsvm", "chance", "RSVM")):
-        both = fss.join(fits[fits["method"] == method], how="inner", rsuffix="_other").dropna(subset="seconds_other")
+        others = fits[fits["method"] == method].dropna(subset="seconds")
+        both = fss.merge(others, on=["task", "repeat", "split"], suffixes=("", "_other"))
         if len(both):
             ours, other = both["seconds"].mean(), both["seconds_other"].mean()
             capped = f"Stopped at the time cap: {(both['status'] == CAPPED).sum()} fits of fss"

@@ -2,6 +2,7 @@
 
 import warnings
 from importlib.util import find_spec
+from typing import Any, cast
 
 import numpy as np
 from scipy import sparse
@@ -21,49 +22,56 @@ def socp_is_installed() -> bool:
 
 def solve_socp(problem: Problem, tol: float, max_iterations: int = 200) -> tuple[Certified, int]:
     """Return the model and the number of interior-point iterations."""
-    if not socp_is_installed():
-        raise ImportError(INSTALL_HINT)
-    kernels = problem.kernels
-    if kernels.packed.size > MAX_ENTRIES:
-        raise ValueError(
-            f"solver='socp' takes at most {MAX_ENTRIES:,} distinct kernel entries, and {kernels.n_base} base kernels "
-            f"on {kernels.size} items have {kernels.packed.size:,}. Use solver='auto'."
-        )
-    import cvxpy as cp
+    # The certificate is of first order in the error of α, where Clarabel's own gap is of second.
+    return ConeProgram(problem).solve(min(max(tol**2, 1e-12), 1e-8), min(max_iterations, 200))
 
-    # In units of the mean diagonal, α is of order 1 and Clarabel's tolerances mean what they say.
-    unit = max(kernels.effective(problem.uniform_weights()).diagonal().mean(), 1 / problem.C)
-    lower, upper = coef_bounds(problem.labels, problem.C * unit)
-    coef = cp.Variable(kernels.size)
-    objective = cp.quad_form(coef, cp.psd_wrap(kernels.nominal / unit)) / 2 - problem.labels @ coef
-    cones = []
-    if not problem.is_certain:
-        # Dividing by n keeps the two sides of each rotated cone of one order.
-        forms = cp.Variable(kernels.n_base)
-        objective += kernels.size * cp.norm(forms, problem.q) / 2
-        for index in range(kernels.n_base):
-            factor = _factor(problem.kappa / (unit * kernels.size) * kernels.base(index))
-            cones.append(cp.sum_squares(factor @ coef) <= forms[index])
-    program = cp.Problem(cp.Minimize(objective), [coef >= lower, coef <= upper, cp.sum(coef) == 0, *cones])
-    accuracy = min(max(tol**2, 1e-12), 1e-8)
-    with warnings.catch_warnings():
-        # The certificate judges accuracy, not the solver's status.
-        warnings.simplefilter("ignore", UserWarning)
-        program.solve(
-            solver=cp.CLARABEL,
-            max_iter=min(max_iterations, 200),
-            tol_gap_abs=accuracy,
-            tol_gap_rel=accuracy,
-            tol_feas=accuracy,
-            max_threads=1,
-            accept_unknown=True,
-        )
-    if coef.value is None:
-        raise RuntimeError(f"Clarabel stopped without a solution ({program.status}). Use solver='auto'.")
-    eta = np.zeros(kernels.n_base)
-    if cones:
-        eta = 2 * problem.kappa / kernels.size * np.array([np.ravel(cone.dual_value)[0] for cone in cones])
-    return certify(problem, coef.value / unit, eta), int(program.solver_stats.num_iters or 0)
+
+class ConeProgram:
+    """The problem as cvxpy's `program`."""
+
+    def __init__(self, problem: Problem) -> None:
+        if not socp_is_installed():
+            raise ImportError(INSTALL_HINT)
+        kernels = problem.kernels
+        if kernels.packed.size > MAX_ENTRIES:
+            raise ValueError(
+                f"solver='socp' takes at most {MAX_ENTRIES:,} distinct kernel entries, and {kernels.n_base} base "
+                f"kernels on {kernels.size} items have {kernels.packed.size:,}. Use solver='auto'."
+            )
+        import cvxpy as cp
+
+        # In units of the mean diagonal, α is of order 1 and Clarabel's tolerances mean what they say.
+        unit = max(kernels.effective(problem.uniform_weights()).diagonal().mean(), 1 / problem.C)
+        lower, upper = coef_bounds(problem.labels, problem.C * unit)
+        coef = cp.Variable(kernels.size)
+        objective = cp.quad_form(coef, cp.psd_wrap(kernels.nominal / unit)) / 2 - problem.labels @ coef
+        cones = []
+        if not problem.is_certain:
+            # Dividing by n keeps the two sides of each rotated cone of one order.
+            forms = cp.Variable(kernels.n_base)
+            objective += kernels.size * cp.pnorm(forms, cast(int, problem.q)) / 2
+            for index in range(kernels.n_base):
+                factor = _factor(problem.kappa / (unit * kernels.size) * kernels.base(index))
+                cones.append(cp.sum_squares(factor @ coef) <= forms[index])
+        self.program = cp.Problem(cp.Minimize(objective), [coef >= lower, coef <= upper, cp.sum(coef) == 0, *cones])
+        self._problem, self._coef, self._cones, self._unit = problem, coef, cones, unit
+
+    def solve(self, accuracy: float, max_iterations: int) -> tuple[Certified, int]:
+        """`accuracy` is Clarabel's tolerance, for its gap and for feasibility."""
+        tolerances = dict.fromkeys(("tol_gap_abs", "tol_gap_rel", "tol_feas"), accuracy)
+        options: dict[str, Any] = {"max_iter": max_iterations, "max_threads": 1, "accept_unknown": True, **tolerances}
+        with warnings.catch_warnings():
+            # The certificate judges accuracy, not the solver's status.
+            warnings.simplefilter("ignore", UserWarning)
+            self.program.solve(solver="CLARABEL", **options)
+        if self._coef.value is None:
+            raise RuntimeError(f"Clarabel stopped without a solution ({self.program.status}). Use solver='auto'.")
+        problem = self._problem
+        eta = np.zeros(problem.kernels.n_base)
+        for index, cone in enumerate(self._cones):
+            eta[index] = 2 * problem.kappa / problem.kernels.size * np.ravel(cone.dual_value)[0]
+        model = certify(problem, np.asarray(self._coef.value) / self._unit, eta)
+        return model, int(self.program.solver_stats.num_iters or 0)
 
 
 def _factor(matrix: np.ndarray) -> sparse.csr_array:

@@ -1,0 +1,179 @@
+from dataclasses import replace
+from importlib import import_module
+
+import numpy as np
+import pandas as pd
+import pytest
+from robust_reference import random_chain, random_stack
+from sklearn.svm import SVC
+
+from signfit.data.dataset import Dataset
+from signfit.errors import InputError
+from signfit.pipeline.config_files import read_yaml
+from signfit.pipeline.schemas import complete, load_schema
+from signfit.project import project_root
+from signfit.report.claims import NOT_REPRODUCED, REPRODUCED, SAME_DIRECTION
+from signfit.report.page import Page
+from signfit.report.papers.bental2012 import judge
+from signfit.report.run import DatasetInfo, Run
+from signfit.robust.chance_classifier import ChanceConstrainedSVC
+from signfit.robust.classifier import RobustKernelSVC
+from signfit.robust.kernel_set import KernelSet
+from signfit.robust.prediction import ERRORS, mean_weight, sample_weights
+from signfit.robust.problem import Problem
+from signfit.studies import robust_structures, robust_timing
+from signfit.studies.robust_fits import Items, Split, stratified_folds
+from signfit.studies.robust_selection import choose, nested_scores
+
+PAPER = read_yaml(project_root() / "config" / "published" / "bental2012.yaml")
+SMALL = {"per_class": 10, "n_kernels": 3, "repeats": 2, "noise": ["beta"], "folds": 3, "dimensions": [20, 30]}
+
+
+def settings(study, **params):
+    return complete(params, load_schema(f"studies/{study}")) | {"seed": 0}
+
+
+def reported(study, params, folder, data=None, repeats=range(1)):
+    """Run a study, build its page, and return the run with its findings."""
+    tables = import_module(f"signfit.studies.{study}").run(data or Dataset(), params, repeats)
+    tables = {name: table.assign(dataset="made_up") for name, table in tables.items()}
+    run = Run("test", study, params, tables, {"made_up": DatasetInfo("Synthetic")} if data else {}, PAPER["figures"])
+    page = Page(folder)
+    import_module(f"signfit.report.pages.{study}").build(run, page)
+    assert "nan" not in " ".join(page.summaries)
+    findings = {finding.claim_id: finding for finding in judge(run)}
+    assert set(findings) <= set(PAPER["claims"])
+    return run, findings
+
+
+def test_the_grids_shortcuts_give_the_estimators_fits():
+    stack, labels = random_stack(0, 40, kind="gaussian")
+    split = Split(Items(KernelSet.from_stack(stack), labels.astype(float)), np.arange(30, 40))
+    train, test, known = stack[:30, :30], stack[30:, :30], labels[:30]
+    costs, params = [1000.0, 500.0, 0.3], {"kappa": 2, "p": 2, "tol": 1e-9}
+    mean = np.array([1, *[mean_weight(3, 2, 2)] * 3])
+    peers = {
+        "robust": [(RobustKernelSVC(2, C=C, tol=1e-9), np.eye(4)) for C in costs],
+        "chance": [(ChanceConstrainedSVC(epsilon, C), np.eye(4)) for C in costs for epsilon in (0.1, 0.4)],
+        "mean_kernel": [(SVC(kernel="precomputed", C=C, tol=1e-8), mean) for C in costs],
+        "nominal": [(SVC(kernel="precomputed", C=C, tol=1e-8), np.eye(4)[0]) for C in costs],
+    }
+    draws = sample_weights(3, 2, 2, 20, np.random.default_rng(0))
+    for method, models in peers.items():
+        fits = split.fit_grid(method, costs, [0.1, 0.4], params)
+        for fit, wrong, (model, mix) in zip(fits, split.mistakes(method, fits, draws), models, strict=True):
+            scores = model.fit(train @ mix, known).decision_function(test @ mix)
+            np.testing.assert_allclose(test @ fit.weights @ fit.coef + fit.intercept, scores, atol=2e-3)
+            votes = np.sign([test @ [1, *eta] @ fit.coef + fit.intercept for eta in draws])
+            assert (wrong[:, 0] == (np.sign(scores) != labels[30:])).all()
+            assert (wrong[:, 3] == (votes != labels[30:]).any(axis=0)).all()
+
+
+def test_a_test_folds_labels_do_not_reach_its_model():
+    stack, labels = random_stack(1, 36, kind="gaussian", overlap=2)
+    items, rng = Items(KernelSet.from_stack(stack), labels.astype(float)), np.random.default_rng(0)
+    folds, draws = stratified_folds(labels, 4, rng), sample_weights(3, 1, 2, 11, rng)
+    assert sorted(np.concatenate(folds)) == list(range(36))
+    flipped = items.labels.copy()
+    flipped[folds[1]] *= -1
+    params = settings("robust_methods", epsilon=[0.1, 0.5])
+    before, after = (
+        pd.DataFrame(nested_scores(given, folds, draws, params, []))
+        for given in (items, replace(items, labels=flipped))
+    )
+    own = before["split"] == 1
+    pd.testing.assert_frame_equal(before.loc[own, ["C", "epsilon"]], after.loc[own, ["C", "epsilon"]])
+    np.testing.assert_allclose(before.loc[own, "effective_error"], 1 - after.loc[own, "effective_error"])
+    assert (before.loc[~own, "C"] != after.loc[~own, "C"]).any()
+
+
+def test_each_measure_chooses_its_own_setting():
+    assert choose(np.array([[0, 5, 2, 2], [3, 1, 2, 9], [3, 1, 2, 9], [9, 9, 2, 2]])).tolist() == [0, 2, 0, 0]
+
+
+def test_kappa_study(tmp_path):
+    params = settings("robust_kappa", **SMALL, kappa=[2, 0])
+    run, findings = reported("robust_kappa", params, tmp_path, repeats=range(2))
+    assert len(run.scores) == 2 * 3 * 2 * 3
+    assert run.scores["duality_gap"].max() <= 1e-4
+    assert findings["kappa_zero"].verdict == REPRODUCED
+    alone = import_module("signfit.studies.robust_kappa").run(Dataset(), params, range(1, 2))["scores"]
+    assert alone["duality_gap"].tolist() == run.scores.loc[run.scores["repeat"] == 1, "duality_gap"].tolist()
+    for error, verdict in ((0.2, REPRODUCED), (0.02, SAME_DIRECTION), (0.0, NOT_REPRODUCED)):
+        run.scores["robust_error"] = error * (run.scores["method"] == "nominal")
+        assert [finding.verdict for finding in judge(run) if finding.claim_id == "robustness"] == [verdict]
+
+
+def test_methods_study(tmp_path):
+    run, findings = reported("robust_methods", settings("robust_methods", **SMALL, time_cap=600), tmp_path)
+    assert set(run.scores["status"]) == {"solved"}
+    assert run.scores["method"].nunique() == 6
+    assert findings["solvers_agree"].verdict == REPRODUCED
+
+
+def test_without_cvxpy_the_rows_say_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(robust_timing, "socp_is_installed", lambda: False)
+    run, findings = reported("robust_methods", settings("robust_methods", **SMALL), tmp_path)
+    assert run.scores.loc[run.scores["method"] == "robust_socp", "status"].str.contains("cvxpy is not installed").all()
+    assert "cvxpy is not installed" in (tmp_path / "table_solvers.md").read_text()
+    assert "faster_than_socp" not in findings
+
+
+def test_convergence_study(tmp_path):
+    params = settings("robust_convergence", cases=[{"per_class": 15, "C": 1}], max_steps={"printed": 50})
+    run, findings = reported("robust_convergence", params, tmp_path)
+    assert run.scores.set_index("method").loc["adaptive", "duality_gap"] <= 1e-8
+    assert (findings["rate_adaptive"].verdict, findings["rate_printed"].verdict) == (REPRODUCED, NOT_REPRODUCED)
+
+
+def test_scaling_study_keeps_its_caps(tmp_path):
+    params = settings("robust_scaling", per_class=[100, 110, 5000], n_kernels=[8], time_cap=1e-6, max_gigabytes=0.1)
+    run, _ = reported("robust_scaling", params, tmp_path)
+    status = run.scores.set_index(["items", "method"])["status"]
+    assert status[200].tolist() == ["solved", "stopped at the time cap", "stopped at the time cap"]
+    assert status[220].str.contains("smaller case").tolist() == [False, True, True]
+    assert status[10000].str.contains("max_gigabytes").all()
+    assert "n = 10,000 with L = 8" in (tmp_path / "table_scaling.md").read_text()
+
+
+def test_socp_is_not_given_more_than_its_limit():
+    stack, labels = random_stack(0)
+    problem = Problem(KernelSet.from_stack(stack), labels.astype(float), 1.0, 1.0, 2.0)
+    result = robust_timing.timed_solve("socp", problem, settings("robust_scaling", socp_max_entries=10))
+    assert result.status.startswith("not run")
+
+
+def made_up_structures(per_class=4):
+    rng, count = np.random.default_rng(0), 3 * per_class
+    classes = np.arange(count) % 3
+    shapes = [random_chain(rng, 20, stiffness) for stiffness in (0.3, 1.5, 10)]
+    coordinates = np.concatenate([shapes[code] + rng.normal(0, 0.1, (20, 3)) for code in classes])
+    arrays = {"coordinates": coordinates, "lengths": np.full(count, 20), "resolution": np.full(count, 0.5)}
+    ids = [f"s{index}" for index in range(count)]
+    return Dataset("made_up", ids=ids, targets=classes[:, None] * 1.0, class_names=["a", "b", "c"], arrays=arrays)
+
+
+def test_structure_study(tmp_path):
+    data = made_up_structures()
+    params = settings("robust_structures", n_kernels=3, jobs=2, C=[1, 100], epsilon=[0.1], solvers=["fss"])
+    data.arrays |= robust_structures.precompute(data, params, 2)
+    np.testing.assert_array_equal(data.arrays["kernels"], robust_structures.precompute(data, params, 1)["kernels"])
+    run, findings = reported("robust_structures", params, tmp_path, data, range(2))
+    tuned = run.scores[(run.scores["tuned_for"] == ERRORS[0]) & (run.scores["method"] == "robust")]
+    assert tuned.groupby("task").size().to_dict() == {"a vs b": 8, "a vs c": 8, "b vs c": 8}
+    assert tuned["effective_error"].max() == 0
+    np.testing.assert_allclose(run.tables["kernel_error"]["fast"], run.tables["kernel_error"]["exact"], rtol=0.02)
+    assert set(robust_structures.run(data, params, range(1, 2))["scores"]["task"]) == {"a vs c"}
+    assert "proteins_robust" in findings
+    assert "listed_pairs" not in findings
+
+
+@pytest.mark.parametrize(
+    ("per_class", "folds", "message"),
+    [(2, None, "class 'a' has 2 structures"), (51, None, "Set `folds: 5`"), (4, 9, "hold only 8"), (334, 5, "limit")],
+)
+def test_structure_study_refuses_unusable_sizes(per_class, folds, message):
+    data, params = made_up_structures(per_class), settings("robust_structures", n_kernels=1, rank=4, folds=folds)
+    with pytest.raises(InputError, match=message):
+        data.arrays |= robust_structures.precompute(data, params, 1)
+        robust_structures.run(data, params, range(1))
