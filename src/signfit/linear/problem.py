@@ -57,6 +57,11 @@ class Problem:
     def dual_shape(self) -> tuple[int, ...]:
         return (self.n, *self.signs.shape[:-1])
 
+    @cached_property
+    def stiffness(self) -> float:
+        """The mean of costᵢ ‖xᵢ‖²: how far a row can move its own score. Dual ascent slows in step with it."""
+        return float(self.cost @ self.squared_norms) / self.n
+
     def project(self, coef: np.ndarray) -> np.ndarray:
         """The nearest weights that obey the signs."""
         return np.where(coef * self.signs < 0, 0.0, coef)

@@ -16,6 +16,9 @@ Rows = tuple[np.ndarray, np.ndarray, np.ndarray, bool]
 VECTORISE = {"reassoc", "contract"}
 """The fastmath flags that let a sum use SIMD while infinities keep their meaning."""
 
+HOT: dict[str, Any] = {"fastmath": VECTORISE, "_nrt": False}
+"""Options for a kernel that allocates nothing. Counting references to the arrays would cost as much as a short row."""
+
 MAX_COLUMNS = 2**31 - 1
 
 
@@ -54,22 +57,35 @@ def as_rows(X: Any) -> Rows:
     return _read_only(np.ascontiguousarray(X.data)), _read_only(columns), X.indptr.astype(np.uint64), False
 
 
-@kernel(fastmath=VECTORISE, forceinline=True)
+@kernel(forceinline=True, fastmath={"contract"}, _nrt=False)
+def _sparse_dot(values: np.ndarray, columns: np.ndarray, start: int, stop: int, vector: np.ndarray) -> float:
+    # Kept from SIMD on purpose: gather instructions are slower than plain loads.
+    even = odd = 0.0
+    one, two = np.uint64(1), np.uint64(2)
+    p = np.uint64(start)
+    while p + one < stop:
+        even += values[p] * vector[columns[p]]
+        odd += values[p + one] * vector[columns[p + one]]
+        p += two
+    if p < stop:
+        even += values[p] * vector[columns[p]]
+    return even + odd
+
+
+@kernel(forceinline=True, **HOT)
 def row_dot(rows: Rows, i: int, vector: np.ndarray) -> float:
     """xᵢ · vector."""
     values, columns, starts, dense = rows
     start, stop = starts[i], starts[i + 1]
+    if not dense:
+        return _sparse_dot(values, columns, start, stop, vector)
     total = 0.0
-    if dense:
-        for j in range(stop - start):
-            total += values[start + j] * vector[j]
-    else:
-        for p in range(start, stop):
-            total += values[p] * vector[columns[p]]
+    for j in range(stop - start):
+        total += values[start + j] * vector[j]
     return total
 
 
-@kernel(fastmath=VECTORISE, forceinline=True)
+@kernel(forceinline=True, **HOT)
 def row_add(rows: Rows, i: int, scale: float, vector: np.ndarray) -> None:
     """vector += scale xᵢ."""
     values, columns, starts, dense = rows
@@ -88,7 +104,7 @@ def keep_sign(value: float, sign: int) -> float:
     return 0.0 if value * sign < 0.0 else value
 
 
-@kernel(fastmath=VECTORISE, forceinline=True)
+@kernel(forceinline=True, **HOT)
 def row_add_projected(
     rows: Rows, i: int, scale: float, unprojected: np.ndarray, signs: np.ndarray, coef: np.ndarray
 ) -> None:
@@ -108,7 +124,7 @@ def row_add_projected(
             coef[column] = keep_sign(value, signs[column])
 
 
-@kernel(fastmath=VECTORISE)
+@kernel(**HOT)
 def fill_squared_norms(rows: Rows, out: np.ndarray) -> None:
     values, _, starts, _ = rows
     for i in range(out.size):
@@ -119,14 +135,14 @@ def fill_squared_norms(rows: Rows, out: np.ndarray) -> None:
         out[i] = total
 
 
-@kernel(fastmath=VECTORISE)
+@kernel(**HOT)
 def fill_products(rows: Rows, vector: np.ndarray, offset: float, out: np.ndarray) -> None:
     """out = X vector + offset."""
     for i in range(out.size):
         out[i] = row_dot(rows, i, vector) + offset
 
 
-@kernel(fastmath=VECTORISE)
+@kernel(**HOT)
 def add_combination(rows: Rows, weights: np.ndarray, out: np.ndarray) -> float:
     """out += Xᵀ weights, skipping the rows of weight 0. Returns the sum of the weights."""
     total = 0.0

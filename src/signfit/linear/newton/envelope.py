@@ -9,12 +9,14 @@ import numpy as np
 from signfit.jit import kernel
 from signfit.linear.losses import LOGISTIC, derivative, dual_curvature, dual_interval
 from signfit.linear.newton.factor import MAX_DENSE
-from signfit.linear.newton.gram import block, gram, is_sparse
-from signfit.linear.newton.hessians import ExplicitHessian, Hessian, ImplicitHessian
+from signfit.linear.newton.gram import RunningGram, block, dense_block, is_sparse
+from signfit.linear.newton.hessians import WOODBURY_LIMIT, ExplicitHessian, Hessian, ImplicitHessian, WideHessian
 from signfit.linear.problem import Problem
 
 FLAT = 0.01
 """A line search ends when the slope is within this share of its first value."""
+LEEWAY = 0.2
+"""A row's curvature may change by this share before the Hessian follows."""
 
 
 @kernel(forceinline=True)
@@ -92,9 +94,11 @@ class Envelope:
         self.gamma = dual_curvature(problem.code, problem.smoothing)
         self.curvature = np.empty(problem.n)
         self._moving = np.empty(problem.n, np.uint32)
+        self._gram, self._steepness = RunningGram(problem), 1.0
 
     def recentre(self, dual: np.ndarray, width: float) -> None:
         self._target = self.problem.y + width * dual / self.problem.cost
+        self._gram.rescale(1 / (self.gamma + width) / self._steepness)
         self._steepness = 1 / (self.gamma + width)
 
     def evaluate(self, scores: np.ndarray) -> np.ndarray:
@@ -106,12 +110,25 @@ class Envelope:
         return self._dual
 
     def hessian(self, columns: np.ndarray, diagonal: np.ndarray) -> Hessian:
-        problem = self.problem
+        problem, size, self._used = self.problem, columns.size, self.curvature
         rows = (self.curvature > 0).nonzero()[0]
-        size = columns.size
-        if size <= 200 or (size <= min(2 * rows.size, 1500 if is_sparse(problem, rows) else MAX_DENSE)):
-            return ExplicitHessian(gram(problem, rows, self.curvature[rows], columns), diagonal)
-        return ImplicitHessian(block(problem, rows, np.sqrt(self.curvature[rows]), columns), diagonal)
+        if problem.n * size <= 20_000 and size <= 100:
+            root = dense_block(problem, rows, np.sqrt(self.curvature[rows]), columns)
+            return ExplicitHessian(root.T @ root, diagonal)
+        thin = is_sparse(problem, rows)
+        fragile = size <= MAX_DENSE / 2 and self.curvature @ problem.squared_norms > WOODBURY_LIMIT
+        if size <= 300 or fragile or size <= min(rows.size, 1500 if thin else MAX_DENSE):
+            matrix = self._gram.update(self.curvature, columns, LEEWAY)
+            self._used = self._gram.weights
+            return ExplicitHessian(matrix, diagonal)
+        scale = np.sqrt(self.curvature[rows])
+        if thin or rows.size > MAX_DENSE:
+            return ImplicitHessian(block(problem, rows, scale, columns), diagonal)
+        return WideHessian(dense_block(problem, rows, scale, columns), diagonal)
+
+    def predicted_dual(self, change: np.ndarray) -> np.ndarray:
+        """The dual point that the Newton equations foresee. At large C it bounds far better than the step's own."""
+        return self._dual - self._used * change
 
     def line_search(self, change: np.ndarray, first_slope: float, stiffness: float) -> float:
         """The best length in [0, 1] for a step that moves the scores by `change` and has squared norm `stiffness`."""

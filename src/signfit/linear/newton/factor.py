@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 Solve = Callable[[np.ndarray], np.ndarray]
 
@@ -20,7 +20,7 @@ def cholesky(matrix: np.ndarray) -> Solve:
     for lift in (1e-14, 1e-12, 1e-10, 1e-7, 1e-3, 1.0):
         factor, failed = lapack.dpotrf(matrix.T, lower=True, clean=False)
         if not failed:
-            return lambda rhs: lapack.dpotrs(factor, rhs, lower=True)[0]
+            return lambda rhs: blas.dtrsv(factor, blas.dtrsv(factor, rhs, lower=True), lower=True, trans=1)
         matrix.flat[:: len(matrix) + 1] *= 1 + lift
     diagonal = np.abs(matrix.diagonal())
     return lambda rhs: rhs / diagonal
@@ -48,7 +48,7 @@ def _independent_pivots(matrix: Any) -> np.ndarray:
 
 def sparse_cholesky(matrix: Any) -> Solve | None:
     """Eliminate short rows, many at a time, and factorise the rest as dense. None if too much remains."""
-    levels = []
+    levels: list[tuple[Any, ...]] = []
     matrix = sparse.csr_array(matrix)
     while (size := matrix.shape[0]) > 500:
         chosen = _independent_pivots(matrix)

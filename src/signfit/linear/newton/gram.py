@@ -7,14 +7,14 @@ from scipy import sparse
 
 from signfit.jit import kernel
 from signfit.linear.problem import Problem
-from signfit.linear.rows import VECTORISE, Rows
+from signfit.linear.rows import HOT, Rows
 
 BLOCK_ENTRIES = 2**19
 SCATTER_SLOWDOWN = 25
 """How many multiplications BLAS does in the time of one scattered update."""
 
 
-@kernel(fastmath=VECTORISE)
+@kernel(**HOT)
 def _gather(
     rows: Rows, chosen: np.ndarray, scale: np.ndarray, wanted: np.ndarray, place: np.ndarray, out: np.ndarray
 ) -> None:
@@ -33,7 +33,7 @@ def _gather(
             out[r, wanted.size - 1] = scale[r]
 
 
-@kernel(fastmath=VECTORISE)
+@kernel(**HOT)
 def _scatter_products(
     rows: Rows,
     chosen: np.ndarray,
@@ -82,8 +82,8 @@ def dense_block(problem: Problem, rows: np.ndarray, scale: np.ndarray, columns: 
 
 
 def block(problem: Problem, rows: np.ndarray, scale: np.ndarray, columns: np.ndarray) -> Any:
-    """As `dense_block`, but CSR if the rows are sparse."""
-    if not is_sparse(problem, rows):
+    """As `dense_block`, but CSR for sparse data, unless the block is small and well filled."""
+    if problem.rows[3] or (rows.size * columns.size <= BLOCK_ENTRIES and not is_sparse(problem, rows)):
         return dense_block(problem, rows, scale, columns)
     part = problem.X[rows][:, columns[columns < problem.d]].astype(np.float64, copy=False)
     if part.shape[1] < columns.size:
@@ -110,3 +110,38 @@ def gram(problem: Problem, rows: np.ndarray, weights: np.ndarray, columns: np.nd
         part = dense_block(problem, rows[first : first + step], np.sqrt(weights[first : first + step]), columns)
         out += part.T @ part
     return out
+
+
+class RunningGram:
+    """A Gram matrix that follows changing weights by adding the differences. Between Newton steps few rows change."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.columns = np.empty(0, np.int64)
+        self.weights = np.zeros(problem.n)
+        """The weights that the matrix holds."""
+        self._matrix, self._updates = np.empty((0, 0)), 0
+
+    def rescale(self, factor: float) -> None:
+        if self.columns.size and factor != 1:
+            self.weights *= factor
+            self._matrix *= factor
+
+    def update(self, weights: np.ndarray, columns: np.ndarray, leeway: float) -> np.ndarray:
+        """A new array on `columns`, in which each row's weight is right to within the share `leeway`."""
+        problem = self.problem
+        if np.isin(columns, self.columns, kind="table").all():
+            change = weights - self.weights
+            stale = (np.abs(change) > leeway * weights).nonzero()[0]
+            self._updates += stale.size
+            used = np.count_nonzero(weights)
+            # Rounding errors of all the rows that were ever added stay in the matrix.
+            if stale.size < 0.6 * used and self._updates < 20 * used:
+                self._matrix += gram(problem, stale, change[stale], self.columns)
+                self.weights[stale] = weights[stale]
+                places = np.searchsorted(self.columns, columns)
+                return self._matrix.take(places, 0).take(places, 1)
+        rows = (weights > 0).nonzero()[0]
+        self.columns, self._updates, self.weights = columns, 0, weights.copy()
+        self._matrix = gram(problem, rows, weights[rows], columns)
+        return self._matrix.copy()

@@ -1,11 +1,15 @@
 """diag + Σ hᵢ xᵢxᵢᵀ on the weights that may move, in the form that is cheapest to solve with."""
 
+from collections.abc import Callable, Iterable
 from typing import Any, Protocol
 
 import numpy as np
 from scipy import sparse
 
 from signfit.linear.newton.factor import MAX_DENSE, Solve, cholesky, conjugate_gradients, sparse_cholesky
+
+WOODBURY_LIMIT = 1e12
+"""Beyond this trace, Woodbury's identity cancels too many digits. The plain form does not mind scaled columns."""
 
 
 class Hessian(Protocol):
@@ -24,9 +28,68 @@ class ExplicitHessian:
     def times(self, vector: np.ndarray) -> np.ndarray:
         return self.matrix @ vector
 
+    def factorise(self, free: np.ndarray) -> Solve:
+        return cholesky(self.matrix if free.size == len(self.matrix) else self.matrix.take(free, 0).take(free, 1))
+
     def solve(self, free: np.ndarray, rhs: np.ndarray) -> np.ndarray:
-        whole = free.size == len(self.matrix)
-        return cholesky(self.matrix if whole else self.matrix.take(free, 0).take(free, 1))(rhs)
+        return self.factorise(free)(rhs)
+
+
+class RowGram:
+    """I + A Aᵀ over the free columns of A, which is what Woodbury's identity inverts. Follows changes of the set.
+
+    `parts(columns)` yields those columns of A in blocks, each as (its non-zero rows, or None for all; its values).
+    """
+
+    matrix: np.ndarray
+
+    def __init__(self, rows: int, columns: int) -> None:
+        self.rows, self.included = rows, np.zeros(columns, bool)
+
+    def _add(self, blocks: Iterable[tuple[Any, Any]], operation: np.ufunc) -> None:
+        for rows, values in blocks:
+            if values.size:
+                product = values @ values.T
+                product = product.toarray() if sparse.issparse(product) else product
+                if rows is None:
+                    operation(self.matrix, product, out=self.matrix)
+                else:
+                    where = np.ix_(rows, rows)
+                    self.matrix[where] = operation(self.matrix[where], product)
+
+    def factorise(self, free: np.ndarray, parts: Callable[[np.ndarray], Iterable[tuple[Any, Any]]]) -> Solve:
+        wanted = np.zeros(self.included.size, bool)
+        wanted[free] = True
+        afresh = np.count_nonzero(wanted != self.included) >= free.size
+        if not afresh:
+            self._add(parts(np.flatnonzero(wanted & ~self.included)), np.add)
+            before = self.matrix.trace()
+            self._add(parts(np.flatnonzero(self.included & ~wanted)), np.subtract)
+            afresh = self.matrix.trace() < 0.01 * before  # cancellation has eaten digits
+        if afresh:
+            self.matrix = np.eye(self.rows)
+            self._add(parts(free), np.add)
+        self.included = wanted
+        return cholesky(self.matrix)
+
+
+class WideHessian:
+    """diag + rootᵀ root for a dense root with fewer rows than columns."""
+
+    def __init__(self, root: np.ndarray, diagonal: np.ndarray) -> None:
+        self.scale = diagonal**-0.5
+        root *= self.scale
+        self.root, self.inner = root, RowGram(*root.shape)
+
+    def times(self, vector: np.ndarray) -> np.ndarray:
+        vector = vector / self.scale
+        return (vector + self.root @ vector @ self.root) / self.scale
+
+    def solve(self, free: np.ndarray, rhs: np.ndarray) -> np.ndarray:
+        inverse = self.inner.factorise(free, lambda columns: [(None, self.root.take(columns, 1))])
+        scaled = np.zeros(self.scale.size)
+        scaled[free] = rhs * self.scale[free]
+        return ((scaled - inverse(self.root @ scaled) @ self.root) * self.scale)[free]
 
 
 def _factorise_gram(root: Any, diagonal: np.ndarray) -> Solve | None:
@@ -46,12 +109,8 @@ def _factorise_gram(root: Any, diagonal: np.ndarray) -> Solve | None:
 def factorise(root: Any, diagonal: np.ndarray) -> Solve | None:
     """For diag + rootᵀ root, through its rows (Woodbury's identity) if they are fewer. None if it is too large."""
     rows, columns = root.shape
-    if sparse.issparse(root):
-        # A frequent feature links all its rows, so the form with fewer rows may still be the fuller one.
-        by_rows = rows < columns / 4 or rows <= min(columns, 1000)
-    else:
-        by_rows = rows < columns
-    if not by_rows:
+    # In sparse data a frequent feature links all its rows, so the form with fewer rows may still be the fuller one.
+    if rows >= (columns / 4 if sparse.issparse(root) and rows > 1000 else columns):
         return _factorise_gram(root, diagonal)
     scale = diagonal**-0.5
     scaled = root * scale
@@ -62,11 +121,11 @@ def factorise(root: Any, diagonal: np.ndarray) -> Solve | None:
 
 
 class ImplicitHessian:
-    """diag + rootᵀ root. Tries conjugate gradients for as long as a factorisation would take."""
+    """diag + rootᵀ root for a sparse or huge root. Tries conjugate gradients for as long as factorising would take."""
 
     def __init__(self, root: Any, diagonal: np.ndarray) -> None:
         self.root, self.transposed, self.diagonal = root, root.T, diagonal
-        self.iterate = sparse.issparse(root) or min(root.shape) > MAX_DENSE
+        self.iterate = True
 
     def times(self, vector: np.ndarray) -> np.ndarray:
         return self.diagonal * vector + self.transposed @ (self.root @ vector)

@@ -1,14 +1,16 @@
 """diag + Σ Hᵢ ⊗ xᵢxᵢᵀ, where Hᵢ is a loss's Hessian in the scores. Weights are indexed class by class."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from signfit.linear.newton.factor import Solve, cholesky, conjugate_gradients
+from signfit.linear.newton.factor import Solve, conjugate_gradients
 from signfit.linear.newton.gram import block, gram
-from signfit.linear.newton.hessians import ExplicitHessian
+from signfit.linear.newton.hessians import WOODBURY_LIMIT, ExplicitHessian, RowGram
 from signfit.linear.problem import Problem
 
 MAX_DIRECT = 4000
@@ -21,10 +23,8 @@ class _MulticlassHessian(ABC):
         self.problem, self.diagonal, self.rows = problem, diagonal, rows
         self.classes = len(problem.signs)
         self.class_of, self.feature_of = np.divmod(columns, problem.d + 1)
-        edges = np.searchsorted(self.class_of, np.arange(self.classes + 1))
-        self.spans = [slice(edges[k], edges[k + 1]) for k in range(self.classes)]
-        self.features, self.place = np.unique(self.feature_of, return_inverse=True)
-        self.design = block(problem, rows, np.ones(rows.size), self.features)
+        self.X = problem.X if rows.size == problem.n else problem.X[rows]
+        self.X = self.X.astype(np.float64, copy=False)
 
     @abstractmethod
     def _bend(self, scores: np.ndarray) -> np.ndarray:
@@ -34,23 +34,40 @@ class _MulticlassHessian(ABC):
     def _entries(self, first: int, second: int) -> np.ndarray:
         """Hᵢ[first, second] for each of `rows`."""
 
-    def times(self, vector: np.ndarray) -> np.ndarray:
-        weights = np.zeros((self.features.size, self.classes))
-        weights[self.place, self.class_of] = vector
-        image = self.design.T @ self._bend(self.design @ weights)
-        return self.diagonal * vector + image[self.place, self.class_of]
+    def _forward(self, vector: np.ndarray) -> np.ndarray:
+        weights = np.zeros((self.classes, self.problem.d + 1))
+        weights[self.class_of, self.feature_of] = vector
+        return (weights[:, :-1] @ self.X.T).T + weights[:, -1]
 
-    def _gram(self, first: int, second: int, features: np.ndarray) -> np.ndarray:
+    def _backward(self, X: Any, scores: np.ndarray) -> np.ndarray:
+        return np.column_stack([scores.T @ X, scores.sum(axis=0)])[self.class_of, self.feature_of]
+
+    def _widen(self, free: np.ndarray, vector: np.ndarray) -> np.ndarray:
+        whole = np.zeros(self.diagonal.size)
+        whole[free] = vector
+        return whole
+
+    def times(self, vector: np.ndarray) -> np.ndarray:
+        return self.diagonal * vector + self._backward(self.X, self._bend(self._forward(vector)))
+
+    def _by_class(self, indices: np.ndarray) -> list[slice]:
+        edges = np.searchsorted(self.class_of[indices], np.arange(self.classes + 1))
+        return [slice(edges[k], edges[k + 1]) for k in range(self.classes)]
+
+    def _gram(self, first: int, second: int, features: np.ndarray, negligible: float = 0.0) -> np.ndarray:
         entries = self._entries(first, second)
-        # Saturated rows add nothing that the regulariser would not drown.
-        used = np.abs(entries) * (self.problem.squared_norms[self.rows] + 1) > 1e-9 * self.diagonal.min()
+        used = np.abs(entries) * (self.problem.squared_norms[self.rows] + 1) > negligible
         return gram(self.problem, self.rows[used], entries[used], features)
+
+    @cached_property
+    def _spans(self) -> list[slice]:
+        return self._by_class(np.arange(self.diagonal.size))
 
     @cached_property
     def _explicit(self) -> ExplicitHessian:
         matrix = np.empty((self.diagonal.size,) * 2)
-        for first, across in enumerate(self.spans):
-            for second, down in enumerate(self.spans[: first + 1]):
+        for first, across in enumerate(self._spans):
+            for second, down in enumerate(self._spans[: first + 1]):
                 features = np.union1d(self.feature_of[across], self.feature_of[down])
                 places = (np.searchsorted(features, self.feature_of[span]) for span in (across, down))
                 matrix[across, down] = self._gram(first, second, features)[np.ix_(*places)]
@@ -59,39 +76,40 @@ class _MulticlassHessian(ABC):
 
     @cached_property
     def _blocks(self) -> list[ExplicitHessian]:
+        """Each class's own block, without the rows that the regulariser drowns."""
+        negligible = 1e-6 if self.problem.fit_intercept else 1e-3
         return [
-            ExplicitHessian(self._gram(k, k, self.feature_of[span]), self.diagonal[span])
-            for k, span in enumerate(self.spans)
+            ExplicitHessian(self._gram(k, k, self.feature_of[span], negligible), self.diagonal[span])
+            for k, span in enumerate(self._spans)
         ]
+
+    @cached_property
+    def _jacobi(self) -> np.ndarray:
+        entries = np.column_stack([self._entries(k, k) for k in range(self.classes)])
+        return self.diagonal + self._backward(self.X * self.X, entries)
 
     def _block_inverse(self, free: np.ndarray) -> Solve:
-        if sum((span.stop - span.start) ** 2 for span in self.spans) > MAX_BLOCK_ENTRIES:
-            entries = np.column_stack([self._entries(k, k) for k in range(self.classes)])
-            jacobi = (self.diagonal + ((self.design * self.design).T @ entries)[self.place, self.class_of])[free]
+        if sum((span.stop - span.start) ** 2 for span in self._spans) > MAX_BLOCK_ENTRIES:
+            jacobi = self._jacobi[free]
             return lambda vector: vector / jacobi
-        cuts = np.searchsorted(free, [span.start for span in self.spans[1:]])
-        solvers = [
-            cholesky(hessian.matrix.take(part - span.start, 0).take(part - span.start, 1))
-            for hessian, part, span in zip(self._blocks, np.split(free, cuts), self.spans, strict=True)
+        parts = self._by_class(free)
+        inverses = [
+            hessian.factorise(free[part] - span.start)
+            for hessian, part, span in zip(self._blocks, parts, self._spans, strict=True)
         ]
-        return lambda vector: np.concatenate([f(part) for f, part in zip(solvers, np.split(vector, cuts), strict=True)])
+        return lambda vector: np.concatenate([solve(vector[part]) for solve, part in zip(inverses, parts, strict=True)])
 
     def _iterate(self, free: np.ndarray, rhs: np.ndarray) -> np.ndarray:
-        inverse, place, diagonal = self._block_inverse(free), self.place[free], self.diagonal[free]
+        inverse, feature, diagonal = self._block_inverse(free), self.feature_of[free], self.diagonal[free]
         # The loss is blind to a shift of one feature's weight in every class, which the blocks cannot know.
-        shared = (np.bincount(place)[place] == self.classes) / self.classes
+        shared = (np.bincount(feature)[feature] == self.classes) / self.classes
 
         def precondition(vector: np.ndarray) -> np.ndarray:
-            mean = np.bincount(place, vector)[place] * shared
+            mean = np.bincount(feature, vector)[feature] * shared
             rest = inverse(vector - mean)
-            return rest - np.bincount(place, rest)[place] * shared + mean / diagonal
+            return rest - np.bincount(feature, rest)[feature] * shared + mean / diagonal
 
-        def times(vector: np.ndarray) -> np.ndarray:
-            whole = np.zeros(self.diagonal.size)
-            whole[free] = vector
-            return self.times(whole)[free]
-
-        return conjugate_gradients(times, precondition, rhs, 0.03, 500)[0]
+        return conjugate_gradients(lambda v: self.times(self._widen(free, v))[free], precondition, rhs, 0.03, 500)[0]
 
 
 class SoftmaxHessian(_MulticlassHessian):
@@ -108,7 +126,7 @@ class SoftmaxHessian(_MulticlassHessian):
         return self.weighted[:, first] * ((first == second) - self.probabilities[:, second])
 
     def solve(self, free: np.ndarray, rhs: np.ndarray) -> np.ndarray:
-        if self.diagonal.size <= 300 and self.classes <= 12:
+        if self.diagonal.size <= 700 and self.classes <= 12:
             return self._explicit.solve(free, rhs)
         return self._iterate(free, rhs)
 
@@ -121,10 +139,11 @@ class HingeHessian(_MulticlassHessian):
     ) -> None:
         rows, self.owner = np.unique(owners, return_inverse=True)
         super().__init__(problem, columns, diagonal, rows)
-        self.directions = directions
+        self.directions, self.scale = directions, diagonal**-0.5
         self.collect = sparse.csr_array(
             (np.ones(owners.size), (self.owner, np.arange(owners.size))), (rows.size, owners.size)
         )
+        self.inner = RowGram(owners.size, columns.size)
 
     def _along(self, scores: np.ndarray) -> np.ndarray:
         return np.einsum("rk,rk->r", self.directions, scores[self.owner])
@@ -135,25 +154,23 @@ class HingeHessian(_MulticlassHessian):
     def _entries(self, first: int, second: int) -> np.ndarray:
         return self.collect @ (self.directions[:, first] * self.directions[:, second])
 
+    def _parts(self, indices: np.ndarray) -> Iterator[tuple[np.ndarray, Any]]:
+        for k, span in enumerate(self._by_class(indices)):
+            touching, mine = np.flatnonzero(self.directions[:, k]), indices[span]
+            rows, lengths = self.rows[self.owner[touching]], self.directions[touching, k]
+            if mine.size:
+                yield touching, block(self.problem, rows, lengths, self.feature_of[mine]) * self.scale[mine]
+
     def _solve_by_directions(self, free: np.ndarray, rhs: np.ndarray) -> np.ndarray:
         """Woodbury's identity, with one equation for each direction."""
-        scale = self.diagonal[free] ** -0.5
-        inner, image, parts = np.eye(self.owner.size), np.zeros(self.owner.size), []
-        for k in range(self.classes):
-            mine, touching = self.class_of[free] == k, np.flatnonzero(self.directions[:, k])
-            root = block(
-                self.problem, self.rows[self.owner[touching]], self.directions[touching, k], self.feature_of[free[mine]]
-            )
-            root = root * scale[mine]
-            product = root @ root.T
-            inner[np.ix_(touching, touching)] += product.toarray() if sparse.issparse(product) else product
-            image[touching] += root @ (scale * rhs)[mine]
-            parts.append((root, touching))
-        multipliers = cholesky(inner)(image)
-        return scale * (scale * rhs - np.concatenate([root.T @ multipliers[touching] for root, touching in parts]))
+        plain = self._widen(free, rhs) / self.diagonal
+        multipliers = self.inner.factorise(free, self._parts)(self._along(self._forward(plain)))
+        pushed = self._backward(self.X, self.collect @ (self.directions * multipliers[:, None]))
+        return (plain - pushed / self.diagonal)[free]
 
     def solve(self, free: np.ndarray, rhs: np.ndarray) -> np.ndarray:
         size, directions = self.diagonal.size, self.owner.size
-        if size <= max(min(directions, MAX_DIRECT), 100):
+        trace = (self.directions**2).sum(axis=1) @ self.problem.squared_norms[self.rows[self.owner]]
+        if size <= max(min(directions, MAX_DIRECT), MAX_DIRECT / 4 if trace > WOODBURY_LIMIT else 100):
             return self._explicit.solve(free, rhs)
         return self._solve_by_directions(free, rhs) if directions <= MAX_DIRECT else self._iterate(free, rhs)

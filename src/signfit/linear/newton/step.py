@@ -38,7 +38,7 @@ def newton_step(
 
 def _cautious_step(hessian: Hessian, gradient: np.ndarray, point: np.ndarray, signs: np.ndarray) -> np.ndarray:
     """An active-set method that stops at each bound in turn, so that every move lowers the model."""
-    step, held, moves = np.zeros_like(point), np.zeros(point.size, bool), 0
+    step, held, moves = np.zeros_like(point), (point == 0) & (gradient * signs > 0), 0
     while moves < MAX_ROUNDS:
         free = (~held).nonzero()[0]
         direction = np.zeros_like(point)

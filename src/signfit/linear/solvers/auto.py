@@ -1,28 +1,73 @@
 """The default solver: dual ascent while it is the quicker way, then Newton's method."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
 
+from signfit.linear.centring import centred, large_offset, shifted
 from signfit.linear.certificate import feasible_dual
 from signfit.linear.incumbent import Incumbent
 from signfit.linear.intercept import central_intercept, null_intercept
 from signfit.linear.interface import Iterate, Settings
-from signfit.linear.losses import ABSOLUTE_ERROR, HINGE, LOGISTIC, SQUARED_ERROR
+from signfit.linear.losses import ABSOLUTE_ERROR, HINGE, LOGISTIC, SQUARED_ERROR, dual_curvature
+from signfit.linear.newton.gram import SCATTER_SLOWDOWN
 from signfit.linear.problem import Problem
 from signfit.linear.solvers.augmented_newton import refine
-from signfit.linear.solvers.dual_ascent import ascend
+from signfit.linear.solvers.dual_ascent import ROW_OVERHEAD, ascend
+from signfit.linear.solvers.interior_point import follow_path
+
+MAX_COPIED_ENTRIES = 2e7
+"""The interior-point method copies X, so it is kept from larger problems."""
+
+
+def _is_wide_and_sparse(problem: Problem) -> bool:
+    return problem.d > 1500 and problem.n > 1000 and problem.X.size < 0.02 * problem.n * problem.d
 
 
 def _ascent_budget(best: Incumbent) -> float:
-    """The passes of dual ascent that are worth trying before Newton's method."""
+    """The passes of dual ascent that are worth trying first. The constants are rough fits to timings."""
     problem = best.problem
     if problem.multiclass:
         return 0
+    gamma = dual_curvature(problem.code, problem.smoothing)
     if best.small:
-        return 0 if problem.code in (LOGISTIC, SQUARED_ERROR) else 500
-    return 50
+        suited = gamma < 0.1 or (problem.n <= 20 and problem.code != LOGISTIC and problem.code != SQUARED_ERROR)
+        return 1000 if suited and problem.stiffness < 1000 else 0
+    expected = (4 + 4 * problem.stiffness / max(gamma, 0.7)) * math.log(max(best.target, 1e-16)) / math.log(1e-4)
+
+    entries, side = problem.X.size / problem.n, min(problem.n, problem.d)
+    if _is_wide_and_sparse(problem):
+        step = 10 + 4 * math.sqrt(problem.stiffness)
+    else:
+        gram = min(entries**2, problem.d * side / SCATTER_SLOWDOWN) + 2 * side**3 / problem.n / SCATTER_SLOWDOWN
+        step = 0.5 + gram / (2 * entries + 3 * ROW_OVERHEAD)
+    newton = step * (2 if problem.code == SQUARED_ERROR else 5 if gamma >= 0.5 else 20)
+    if expected < newton:
+        return 2 * newton
+    # On nearly orthogonal rows ascent is quick at any C, and Newton's steps are dear.
+    return min(newton / 10, 40) if newton > 200 else 0
 
 
-def solve(problem: Problem, settings: Settings) -> Iterate:
+def _finish(best: Incumbent, start: Iterate) -> None:
+    problem = best.problem
+    has_path = not problem.multiclass and problem.code not in (LOGISTIC, SQUARED_ERROR)
+    has_path = has_path and problem.X.size <= MAX_COPIED_ENTRIES
+    gamma = dual_curvature(problem.code, problem.smoothing)
+    path_first = _is_wide_and_sparse(problem) and problem.stiffness > (1e5 if gamma >= 0.5 else 2e3)
+    if has_path and path_first:
+        follow_path(best)
+    elif has_path:
+        refine(best, start, max_steps=300)
+        if best.finished or best.gap <= best.settings.tol:
+            return
+        follow_path(best)
+        start = best.result()
+    if not best.finished:
+        refine(best, start)
+
+
+def _solve(problem: Problem, settings: Settings) -> Iterate:
     best = Incumbent(problem, settings)
     null = start = Iterate(best.coef, null_intercept(problem), best.dual, 0)
     null_scores = np.zeros(problem.dual_shape) + null.intercept
@@ -36,9 +81,10 @@ def solve(problem: Problem, settings: Settings) -> Iterate:
     budget = min(_ascent_budget(best), settings.max_iter / 2)
     if budget and not best.finished:
         last = ascend(best, start, budget)
-        start = Iterate(best.coef, best.intercept, last.dual, 0)
+        if best.gap < 0.5:
+            start = Iterate(best.coef, best.intercept, last.dual, 0)
     if not best.finished:
-        refine(best, start)
+        _finish(best, start)
 
     if null_objective <= best.objective * (1 + 1e-14) and np.any(problem.signs):
         # Weights that the signs force to zero should be zero, not rounding noise.
@@ -48,3 +94,16 @@ def solve(problem: Problem, settings: Settings) -> Iterate:
         intercept = central_intercept(problem, scores)
         best.offer_model(best.coef, intercept, scores + intercept)
     return best.result()
+
+
+def solve(problem: Problem, settings: Settings) -> Iterate:
+    # A step that overflows is simply not kept: `Incumbent` takes only what improves a bound.
+    with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
+        mean = large_offset(problem)
+        if mean is None:
+            return _solve(problem, settings)
+        if settings.start is not None:
+            settings = replace(settings, start=shifted(settings.start, mean))
+        if (callback := settings.callback) is not None:
+            settings = replace(settings, callback=lambda iterate: callback(shifted(iterate, -mean)))
+        return shifted(_solve(centred(problem, mean), settings), -mean)

@@ -12,7 +12,7 @@ from signfit.linear.incumbent import Incumbent
 from signfit.linear.interface import Iterate
 from signfit.linear.losses import LOGISTIC, conjugate, derivative, dual_curvature, dual_interval, value
 from signfit.linear.prefetch import prefetch
-from signfit.linear.rows import VECTORISE, Rows, row_add_projected, row_dot
+from signfit.linear.rows import HOT, Rows, row_add_projected, row_dot
 
 # What a visit needs of a row lies side by side, in the columns of one table.
 DUAL, TARGET, COST, SQUARED_NORM = range(4)
@@ -22,7 +22,7 @@ WORK_PER_CALL = 2e8
 """Entries visited between returns to Python, where Ctrl-C is heard."""
 
 
-@kernel(fastmath=VECTORISE, forceinline=True)
+@kernel(forceinline=True, **HOT)
 def _prefetch_rows(rows: Rows, table: np.ndarray, near: int, far: int) -> None:
     values, columns, starts, dense = rows
     prefetch(starts, far)
@@ -35,7 +35,7 @@ def _prefetch_rows(rows: Rows, table: np.ndarray, near: int, far: int) -> None:
             prefetch(columns, p)
 
 
-@kernel(fastmath=VECTORISE)
+@kernel(**HOT)
 def _sweeps(
     rows: Rows,
     table: np.ndarray,
@@ -52,11 +52,11 @@ def _sweeps(
     goal: float,
     max_visits: int,
     seed: int,
-) -> tuple[int, int, float, float, float]:
+) -> tuple[int, float, float]:
     """Sweep the rows in `order` until their part of the gap is below `goal`.
 
     A row at a bound is dropped when its gradient points outwards by more than `slack`.
-    Returns the visits, the rows left, the intercept, the slack and that part of the gap.
+    Returns the number of visits, the intercept and the slack.
     """
     gamma = dual_curvature(code, smoothing)
     active, visits, gap = order.size, 0, np.inf
@@ -79,6 +79,8 @@ def _sweeps(
                 wanted = -derivative(code, z, y, smoothing)
                 residual = wanted - dual / cost
                 step = gamma * residual / stiffness
+                table[i, DUAL] = dual + step
+                # Close to the row's true gap, without its three logarithms.
                 gap += cost * residual * residual / (2.0 * abs(wanted) * (1.0 - abs(wanted)) + abs(residual) + 1e-300)
             else:
                 low, high = dual_interval(code, y)
@@ -93,20 +95,15 @@ def _sweeps(
                 step = min(max(dual + gradient / stiffness, low * cost), high * cost)
                 table[i, DUAL] = step
                 step -= dual
-            if code == LOGISTIC:
-                table[i, DUAL] = dual + step
             order[kept] = i
             kept += 1
             imbalance += step
             row_add_projected(rows, i, step, unprojected, signs, coef)
         visits += active
-        active, slack = kept, SLACK * worst
+        active, slack = kept, worst
         intercept += penalty * imbalance
         gap += abs(imbalance) if penalty > 0.0 else 0.0
-    return visits, active, intercept, slack, gap
-
-
-SLACK = 1.0
+    return visits, intercept, slack
 
 
 @kernel
@@ -132,18 +129,18 @@ def ascend(best: Incumbent, start: Iterate, budget: float) -> Iterate:
     dual, intercept = start.dual, float(start.intercept)
     unprojected = problem.combine(dual)
     coef = problem.project(unprojected)
-    penalty = (PENALTY * float(problem.squared_norms.sum()) / n or 1.0) if problem.fit_intercept else 0.0
+    penalty = (0.1 * float(problem.squared_norms.sum()) / n or 1.0) if problem.fit_intercept else 0.0
     gamma = dual_curvature(problem.code, problem.smoothing)
     order = np.arange(n, dtype=np.uint32)
     active, slack, spent = n, math.inf, 0.0
     visits_per_call = WORK_PER_CALL / (problem.rows[0].size / n + ROW_OVERHEAD)
     goal = 0.0 if best.small else 0.03 * best.objective
-    history = []
+    history: list[tuple[float, float]] = []
     while not best.finished and spent < budget:
         goal = max(goal, 0.5 * best.target * (best.lower_bound or 0.1 * best.objective))
         allowed = budget / 2 if best.small else max(3.0, spent / 2)
         allowed = min(allowed, best.settings.max_iter - best.passes)
-        visits, _, intercept, slack, _ = _sweeps(
+        visits, intercept, slack = _sweeps(
             problem.rows,
             table,
             problem.signs,
@@ -167,14 +164,11 @@ def ascend(best: Incumbent, start: Iterate, budget: float) -> Iterate:
         best.count(visits / n)
         spent += visits / n + 0.5
         history.append((spent, best.gap))
-        if best.finished or (not best.small and _passes_needed(history, best.target) > budget):
+        if best.finished or (spent > budget / 4 and not best.small and _passes_needed(history, best.target) > budget):
             break
         goal = 0.1 * (objective - best.lower_bound)
         active = _undecided(problem.code, gamma, table, scores, slack, order)
     return Iterate(coef, intercept, dual, 0)
-
-
-PENALTY = 0.1
 
 
 def _passes_needed(history: list[tuple[float, float]], target: float) -> float:

@@ -70,7 +70,7 @@ def _ascend(
         i = order[position]
         position += 1
         start, size = starts[i], starts[i + 1] - starts[i]
-        work += np.int64(size) + ROW_OVERHEAD
+        work += int(np.int64(size)) + ROW_OVERHEAD
         a, u = dual[i] / cost[i], -derivative(code, row_dot(rows, i, coef), y[i], smoothing)
         if u == a:
             continue

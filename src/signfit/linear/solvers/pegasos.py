@@ -102,7 +102,7 @@ def _take_steps(
         entries = 0
         for place in range(position, stop):
             i = order[place]
-            entries += np.int64(starts[i + 1] - starts[i])
+            entries += int(np.int64(starts[i + 1] - starts[i]))
             for k in range(classes):
                 scores[k] = scale * row_dot(rows, i, v[k])
             if classes == 1:

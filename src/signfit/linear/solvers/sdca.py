@@ -69,7 +69,7 @@ def _ascend(
     while position < y.size and work < WORK_PER_CALL:
         i = order[position]
         position += 1
-        work += np.int64(starts[i + 1] - starts[i]) + ROW_OVERHEAD
+        work += int(np.int64(starts[i + 1] - starts[i])) + ROW_OVERHEAD
         z, a, stiffness = row_dot(rows, i, coef), dual[i] / cost[i], cost[i] * squared_norms[i]
         slope = y[i] - z - gamma * a
         if code == LOGISTIC:
