@@ -109,6 +109,7 @@ def load_model(path: Path | str) -> TableModel | PairwiseModel:
             if absent := [entry.name for entry in fields(model) if entry.name not in content]:
                 raise InputError(f"{path}: the model lacks {', '.join(absent)}.")
             values = {entry.name: content[entry.name] for entry in fields(model)}
-            arrays = [entry.name for entry in fields(model) if entry.type is np.ndarray]
-            return model(**(values | {name: np.asarray(values[name], dtype=float) for name in arrays}))
+            for name in (entry.name for entry in fields(model) if entry.type is np.ndarray):
+                values[name] = np.asarray(values[name], dtype=float)
+            return model(**values)
     raise InputError(f"{path}: not a signfit model.")

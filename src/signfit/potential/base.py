@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from signfit.potential.design import Design, dyadic_design
 from signfit.potential.gram import GramCache
-from signfit.potential.kernels import KERNEL_NAMES, Kernel, kernel_design, resolve_gamma
+from signfit.potential.kernels import KERNEL_NAMES, Kernel, kernel_design, make_kernel
 from signfit.potential.memory import DEFAULT_LIMIT, check_size
 from signfit.potential.problem import Problem, Solution
 from signfit.potential.smo import Variant, solve_smo
@@ -104,7 +104,7 @@ class BasePotentialSVM(SelectorMixin, BaseEstimator):
                     f"kernel='precomputed' needs a square matrix, not {X.shape}. Use kernel=None for a rectangular one."
                 )
             return dyadic_design(X, self.memory_limit)
-        self._kernel = Kernel(self.kernel, resolve_gamma(self.gamma, X), self.degree, self.coef0)
+        self._kernel = make_kernel(self.kernel, self.gamma, self.degree, self.coef0, X)
         return kernel_design(self._kernel, X, self.memory_limit)
 
     def _fit_targets(self, X: Any, targets: np.ndarray) -> None:

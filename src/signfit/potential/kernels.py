@@ -66,8 +66,16 @@ class Kernel:
         return result.T
 
 
-def resolve_gamma(gamma: float | str, samples: Any) -> float:
-    """The number that `"scale"` or `"auto"` stands for, as in scikit-learn's SVC."""
+def make_kernel(
+    function: str | Callable[[Any, Any], Any], gamma: float | str, degree: int, coef0: float, samples: Any
+) -> Kernel:
+    """A `gamma` of `"scale"` or `"auto"` is worked out from the training samples, as in scikit-learn's SVC."""
+    if callable(function) or function == "linear":
+        return Kernel(function)
+    return Kernel(function, _resolve_gamma(gamma, samples), degree, coef0)
+
+
+def _resolve_gamma(gamma: float | str, samples: Any) -> float:
     if not isinstance(gamma, str):
         return float(gamma)
     if gamma == "auto":

@@ -72,13 +72,15 @@ def gain_sentence(scores: pd.DataFrame, metric: str) -> str:
         clauses.append(f"{_VERDICTS[verdict]} with {sizes[0]}" + (f" to {sizes[-1]}" if sizes[1:] else ""))
     digits = _digits(tested["conventional"])
     ends = [
-        f"from {tested['conventional'][size]:.{digits}f} to {tested['sign_constrained'][size]:.{digits}f} with {size} rows"
+        f"from {tested['conventional'][size]:.{digits}f} to {tested['sign_constrained'][size]:.{digits}f} "
+        f"with {size} rows"
         for size in dict.fromkeys(tested.index[[0, -1]])
     ]
     losses = pairs["loss"].nunique()
     over = f", over {losses} losses," if losses > 1 else ""
     clauses[0] += " training rows"
-    return f"the signs {', '.join(clauses)}. The mean {METRIC_NAMES[metric]}{over} goes {', and '.join(ends)}."
+    verdicts = " and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
+    return f"the signs {verdicts}. The mean {METRIC_NAMES[metric]}{over} goes {', and '.join(ends)}."
 
 
 def gain_figure(scores: pd.DataFrame, metric: str) -> Figure:

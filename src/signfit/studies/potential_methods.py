@@ -11,7 +11,7 @@ from sklearn.svm import SVC, SVR
 from signfit.errors import InputError
 from signfit.potential.design import dyadic_design
 from signfit.potential.estimators import PotentialSVC, PotentialSVR
-from signfit.potential.kernels import Kernel, kernel_design, resolve_gamma
+from signfit.potential.kernels import kernel_design, make_kernel
 from signfit.potential.problem import Problem, Solution
 from signfit.potential.smo import Variant, solve_smo
 from signfit.studies.base import Params
@@ -33,8 +33,7 @@ def build_problem(task: Task, params: Params) -> Problem:
     if params["kernel"] == "dyadic":
         design = dyadic_design(task.features, params["memory_limit"])
     else:
-        gamma = resolve_gamma(params["gamma"] or "scale", task.features)
-        kernel = Kernel(params["kernel"], gamma, params["degree"], params["coef0"])
+        kernel = make_kernel(params["kernel"], samples=task.features, **_kernel_options(params))
         design = kernel_design(kernel, task.features, params["memory_limit"])
     return Problem(design, task.target, _epsilon(params["epsilon"], task), params["C"] or np.inf)
 

@@ -51,7 +51,7 @@ def _methods(loss: str, params: Params) -> dict[str, dict[str, Any]]:
     names = [name for name in params["solvers"] or able if name in able]
     if not names:
         raise InputError(f"None of the `solvers` can fit the loss {loss}. Those that can: {', '.join(able)}.")
-    methods = {}
+    methods: dict[str, dict[str, Any]] = {}
     for name in names:
         options = {"solver": name, "tol": 0, "max_iter": params["passes"], "seed": params["seed"]}
         if name == "pegasos":
@@ -73,7 +73,7 @@ def _point(problem: Problem, step: Iterate) -> dict[str, Any]:
 
 def _trace(problem: Problem, options: dict[str, Any]) -> list[dict[str, Any]]:
     """One evaluator scores every solver. Compilation and the evaluation itself stay off the clock."""
-    solve(problem, **options | {"max_iter": 1})
+    solve(problem, **dict[str, Any](options, max_iter=1))
     points, started = [], process_time()
 
     def record(step: Iterate) -> None:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
 
 from signfit.report.objective_error import SIGN_SOURCES, above, bracket, shade_unknown
 from signfit.report.page import Page
@@ -39,10 +40,11 @@ def build(run: Run, page: Page) -> None:
     for dataset in run.datasets:
         params, last = run.params_for(dataset), last_checkpoint(run, dataset)
         iterations, traces = params["iterations"], run.tables["traces"].query("dataset == @dataset")
+        ahead = (last["frank_wolfe"] < last["projected_gradient"]).sum()
         closed = ", ".join(last["label"][last["gap"] <= 0.01])
         page.summary(
             f"{dataset}: after {iterations} iterations Frank-Wolfe has the lower objective at "
-            f"{(last['frank_wolfe'] < last['projected_gradient']).sum()} of {len(last)} values of λ. Its duality gap is "
+            f"{ahead} of {len(last)} values of λ. Its duality gap is "
             + (
                 f"within 1% of the objective at λ = {closed}."
                 if closed
@@ -59,17 +61,17 @@ def build(run: Run, page: Page) -> None:
                 f"convergence_{dataset}_{grid}",
                 _figure(part, traces[traces["grid"] == grid]),
                 f"Convergence with {_GRIDS[grid]}. Top: the objective minus the paper's reference, Frank-Wolfe's dual "
-                f"value after {max(iterations, params['reference_iterations']):,} iterations. Middle: minus the certified "
-                "lower bound on the optimum; any grey band is the uncertainty of that optimum. Bottom: Frank-Wolfe's "
-                f"duality gap. {run.about(dataset)}",
+                f"value after {max(iterations, params['reference_iterations']):,} iterations. Middle: minus "
+                "the certified lower bound on the optimum; any grey band is the uncertainty of that optimum. "
+                f"Bottom: Frank-Wolfe's duality gap. {run.about(dataset)}",
             )
         table = {
             "λ": last["label"],
             "Optimum": last["high"],
-            "Its relative gap": (1 - last["low"] / last["high"]).clip(lower=0),
+            "Gap of the optimum": (1 - last["low"] / last["high"]).clip(lower=0),
             "Paper's reference": last["paper_reference"],
             "Frank-Wolfe": last["frank_wolfe"],
-            "Its gap": last["gap"],
+            "Gap of Frank-Wolfe": last["gap"],
             "Projected gradient": last["projected_gradient"],
         }
         page.table(
@@ -81,17 +83,16 @@ def build(run: Run, page: Page) -> None:
 
 
 def _figure(last: pd.DataFrame, traces: pd.DataFrame) -> Figure:
-    figure, axes = subplots(3, len(last), sharex=True, figsize=(max(5.0, 3.3 * len(last)), 7))
+    figure, axes = subplots(3, len(last), sharex=True, sharey="col", figsize=(max(5.0, 3.3 * len(last)), 7))
     for (paper, certified, gap), setting in zip(axes.T, last.itertuples(), strict=True):
         for method, (label, colour, line) in _CURVES.items():
             curve = traces[(traces["grid_value"] == setting.value) & (traces["method"] == method)]
             references = [(paper, setting.paper_reference), (certified, setting.low), (gap, curve["lower_bound"])]
             for axis, reference in references[: 3 if method == "frank_wolfe" else 2]:
                 axis.loglog(curve["iteration"], above(curve["objective"], reference), line, color=colour, label=label)
-        for axis in (paper, certified, gap):
-            # A flat curve should look flat, on an axis with a labelled decade.
-            bottom, top = axis.get_ylim()
-            axis.set_ylim(min(bottom, top / 30), top * 1.3)
+        # A flat curve should look flat, on an axis with two labelled decades.
+        paper.set_ylim(min(paper.get_ylim()[0], 0.07), 1.5)
+        paper.yaxis.set_minor_locator(NullLocator())
         shade_unknown(certified, setting.high - setting.low)
         paper.set_title(f"λ = {setting.label}")
         gap.set_xlabel("Iterations")

@@ -28,9 +28,9 @@ def mean_pieces(run: Run) -> pd.DataFrame:
 def build(run: Run, page: Page) -> None:
     params, seconds, pieces = run.params, mean_seconds(run), mean_pieces(run)
     share = pieces["first"] / pieces.index
+    faster = (seconds["sorted"] < seconds["quadratic"]).sum()
     page.summary(
-        f"On synthetic data the O(d log d) update is the faster at {(seconds['sorted'] < seconds['quadratic']).sum()} of "
-        f"{len(seconds)} values of d."
+        f"On synthetic data the O(d log d) update is the faster at {faster} of {len(seconds)} values of d."
         + (f" A line search of the first epoch has {share.mean():.1%} of d pieces." if share.notna().any() else "")
     )
     about = (
@@ -41,9 +41,9 @@ def build(run: Run, page: Page) -> None:
     page.figure(
         "epoch_time",
         _figure(epochs, seconds, params["time_cap"]),
-        "CPU time of an epoch on one thread, from a single run: the mean until convergence, and the first epoch alone. A "
-        f"cross marks a run with an epoch over the cap of {params['time_cap']:g} s, whose time is unknown. Right: the "
-        f"pieces of a line search. {about}",
+        "CPU time of an epoch on one thread, from a single run: the mean until convergence, and the first epoch "
+        f"alone. A cross marks a run with an epoch over the cap of {params['time_cap']:g} s, whose time is unknown. "
+        f"Right: the pieces of a line search. {about}",
     )
     first = epochs.query("epoch == 1").pivot(index="features", columns="method", values="seconds")
     table = {

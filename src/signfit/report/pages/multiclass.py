@@ -13,14 +13,14 @@ def build(run: Run, page: Page) -> None:
         page.text(
             "An item's features are its Gaussian similarities to the training items. With signs, the weight of a "
             "training item is at least 0 for its own class and at most 0 for the others. Each size has "
-            f"{params['repeats']} stratified draws; C = {params['C']:g} is fixed, k = {params['top_k']}, and there is no "
-            f"intercept. The largest duality gap of a fit is {scores['duality_gap'].max():.1e}."
+            f"{params['repeats']} stratified draws; C = {params['C']:g} is fixed, k = {params['top_k']}, and "
+            f"there is no intercept. The largest duality gap of a fit is {scores['duality_gap'].max():.1e}."
             + left_out(params["sizes"], scores)
         )
         page.figure(
             f"accuracy_{dataset}",
             gain_figure(scores, "accuracy"),
-            f"Mean test accuracy and the paired gain from the signs, with 95% bands over the draws. {run.about(dataset)}",
+            f"Mean test accuracy and the paired gain from the signs, with 95% bands. {run.about(dataset)}",
         )
         page.table(
             f"gains_{dataset}",

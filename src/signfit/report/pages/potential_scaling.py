@@ -15,7 +15,7 @@ from signfit.report.potential_results import (
     settings_text,
 )
 from signfit.report.run import Run
-from signfit.report.style import subplots
+from signfit.report.style import plain, subplots
 
 _PAPER_COLUMNS = {"potential": "Paper: P-SVM (s)", "q_rows": "Paper: rows of Q", "libsvm": "Paper: libsvm (s)"}
 
@@ -52,10 +52,10 @@ def build(run: Run, page: Page) -> None:
             f"CPU time of a fit, kernel included, on nested random subsets. {caption} {settings_text(params, metric)}",
         )
         caption = f"Training time. An arrow marks a run that was stopped at the cap. {caption}"
-        page.figure(f"scaling_{dataset}", _figure(seconds, params["time_cap"]), caption)
+        page.figure(f"scaling_{dataset}", _figure(dataset, seconds, params["time_cap"]), caption)
 
 
-def _figure(seconds: pd.DataFrame, cap: float) -> Figure:
+def _figure(dataset: str, seconds: pd.DataFrame, cap: float) -> Figure:
     figure, axes = subplots(figsize=(6.5, 3.2))
     axis = axes[0, 0]
     for marker, (method, label) in zip("osD", LABELS.items(), strict=True):
@@ -66,6 +66,6 @@ def _figure(seconds: pd.DataFrame, cap: float) -> Figure:
         axis.plot(stopped, [cap] * len(stopped), "^", color=METHOD_COLOURS[method], fillstyle="none")
     if seconds.isna().any(axis=None):
         axis.axhline(cap, color="grey", linestyle=":", label="Time cap")
-    axis.set(yscale="log", xlabel="Training items", ylabel="CPU-seconds")
+    axis.set(title=plain(dataset), yscale="log", xlabel="Training items", ylabel="CPU-seconds")
     figure.legend(loc="outside right upper")
     return figure

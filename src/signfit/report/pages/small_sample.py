@@ -46,8 +46,8 @@ def _comparison(run: Run, page: Page, dataset: str, scores: pd.DataFrame, design
         f"{scores['duality_gap'].max():.1e}.{left_out(params['sizes'], scores)}"
     )
     page.text(
-        "Intervals and p-values cover the choice of training rows from this table, and not the luck of the table itself. "
-        "With a small table, or with signs chosen after a look at it, they overstate the evidence."
+        "Intervals and p-values cover the choice of training rows from this table, and not the luck of the table "
+        "itself. With a small table, or with signs chosen after a look at it, they overstate the evidence."
     )
     if scores["size"].nunique() > 1:
         for metric in metrics:
@@ -101,10 +101,10 @@ def _check(run: Run, page: Page, dataset: str, signs: pd.DataFrame, design: pd.S
     rows = f"a sample of {params['max_rows']:,}" if run.datasets[dataset].items > params["max_rows"] else "all"
     page.text(
         f"A logistic or least-squares model is fitted without signs to {rows} rows, and to {params['bootstraps']} "
-        f"resamples of the {'groups' if design['groups'] else 'rows'}. A sign is contradicted if the 95% interval of its "
-        "weight lies wholly on the other side of 0, and open if the interval holds 0. A weight is the effect with the "
-        "other features held fixed, so it can oppose the feature's own correlation with the target. The intervals are "
-        "not adjusted for the number of signs."
+        f"resamples of the {'groups' if design['groups'] else 'rows'}. A sign is contradicted if the 95% interval of "
+        "its weight lies wholly on the other side of 0, and open if the interval holds 0. A weight is the effect with "
+        "the other features held fixed, so it can oppose the feature's own correlation with the target. The intervals "
+        "are not adjusted for the number of signs."
         + (" With so few groups they are too narrow." if 0 < design["groups"] < _FEW_GROUPS else "")
     )
     order = signs["verdict"].map(list(_VERDICTS).index)

@@ -23,6 +23,7 @@ _SCALINGS = {
     "columns_and_rows": "columns divided by their largest magnitude, then rows of unit length",
 }
 _GOAL = 1e-4
+_ABOUT_AUTO = " The times of auto include its own checks of the gap, and its Newton steps cost more than a plain pass."
 
 
 def primal_gaps(run: Run, dataset: str, loss: str) -> pd.DataFrame:
@@ -51,11 +52,11 @@ def build(run: Run, page: Page) -> None:
         page.summary(f"{dataset}, {name} loss: {answer}.")
         page.heading(f"{dataset}, {name} loss")
         page.text(
-            f"C = {params['C']:g}, no intercept, {_SCALINGS[params['scaling']]}, and {SIGN_SOURCES[fits['signs'].iloc[0]]}. "
+            f"C = {params['C']:g}, no intercept, {_SCALINGS[params['scaling']]}, and "
+            f"{SIGN_SOURCES[fits['signs'].iloc[0]]}. "
             f"The optimum is {high:.8g} in the papers' scale, certified to a relative gap of "
             f"{max(high - low, 0) / (high or 1):.1e}. Times are CPU seconds on one thread from a single run, without "
-            "compilation or the evaluation of the curves."
-            + (" The times of auto include its own checks of the gap." if "auto" in set(fits["method"]) else "")
+            "compilation or the evaluation of the curves." + (_ABOUT_AUTO if "auto" in set(fits["method"]) else "")
         )
         page.figure(
             f"solvers_{dataset}_{loss}",
@@ -76,8 +77,8 @@ def build(run: Run, page: Page) -> None:
         page.table(
             f"solvers_{dataset}_{loss}",
             pd.DataFrame(table),
-            "Each solver at its last pass, and when it first came within 0.01% of the optimum (empty if never). Its own "
-            f"duality gap is the relative bound that it can prove by itself. {run.about(dataset)}",
+            "Each solver at its last pass, and when it first came within 0.01% of the optimum (empty if never). Its "
+            f"own duality gap is the relative bound that it can prove by itself. {run.about(dataset)}",
         )
 
 

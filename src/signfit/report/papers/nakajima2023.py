@@ -27,7 +27,8 @@ def _water(run: Run, dataset: str) -> Iterator[Finding]:
     gains = pairs.pivot_table(index="size", columns="loss", values="gain")
     yield Finding(
         "signs_help",
-        f"gain in {(gains > 0).sum(axis=None)} of {gains.size} pairs of loss and size; mean {gains.mean(axis=None):+.3f}",
+        f"gain in {(gains > 0).sum(axis=None)} of {gains.size} pairs of loss and size; "
+        f"mean {gains.mean(axis=None):+.3f}",
         _verdict((gains > 0).all(axis=None), (gains.mean() > 0).all()),
         run.about(dataset),
     )
@@ -35,7 +36,8 @@ def _water(run: Run, dataset: str) -> Iterator[Finding]:
         few, many = gains.head(quarter).mean(), gains.tail(quarter).mean()
         yield Finding(
             "fewer_rows",
-            f"gain {few.mean():+.3f} up to {gains.index[quarter - 1]} rows, {many.mean():+.3f} from {gains.index[-quarter]}",
+            f"gain {few.mean():+.3f} up to {gains.index[quarter - 1]} rows, "
+            f"{many.mean():+.3f} from {gains.index[-quarter]}",
             _verdict((few > many.clip(lower=0)).all(), few.mean() > max(many.mean(), 0)),
             run.about(dataset),
         )
@@ -57,7 +59,8 @@ def _epoch_time(run: Run) -> Iterator[Finding]:
         close = share.between(published["first_epoch_share"] / 2, published["first_epoch_share"] * 2).all()
         yield Finding(
             "few_pieces",
-            f"{share.min():.1%} to {share.max():.1%} of d in the first epoch, {later.min():.1f} to {later.max():.1f} afterwards",
+            f"{share.min():.1%} to {share.max():.1%} of d in the first epoch, "
+            f"{later.min():.1f} to {later.max():.1f} afterwards",
             _verdict(
                 close and (later < published["later_pieces"]).all(), ((share < 0.1) & (later < pieces["first"])).all()
             ),

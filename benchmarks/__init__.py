@@ -1,0 +1,1 @@
+"""Speed beside the alternatives. Run each with `python -m benchmarks.NAME`."""

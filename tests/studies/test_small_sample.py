@@ -1,0 +1,152 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sign_study_helpers import as_run, params_of, river
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import accuracy_score, mean_absolute_error, roc_auc_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
+
+from signfit.errors import InputError
+from signfit.model_file import load_model
+from signfit.report.page import Page
+from signfit.report.pages.small_sample import build
+from signfit.report.sign_gain import gain_sentence
+from signfit.studies import small_sample
+from signfit.studies.base import generator
+from signfit.studies.linear_tasks import Standardiser
+from signfit.studies.small_draws import SmallDraws
+
+
+def quick(**settings):
+    return params_of("small_sample", **{"sizes": [10], "bootstraps": 40} | settings)
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "peer"),
+    [
+        ("binary", {}, LogisticRegression(tol=1e-10)),
+        ("binary", {"losses": ["hinge"], "intercept": "constant"}, LinearSVC(loss="hinge", tol=1e-9, max_iter=10**6)),
+        ("number", {}, TransformedTargetRegressor(Ridge(), transformer=StandardScaler())),
+    ],
+)
+def test_conventional_scores_equal_a_scikit_learn_pipeline_on_the_training_rows(kind, settings, peer):
+    data = river(kind=kind)
+    X, y = data.features, data.targets[:, 0]
+    scores = small_sample.run(data, quick(**settings), range(1, 5))["scores"]
+    draws = SmallDraws(y.astype(int) * (kind == "binary"), None, 1000)
+    for row in scores.query("method == 'conventional'").itertuples():
+        train, test = draws.draw(10, generator(0, row.split, 10))
+        model = make_pipeline(StandardScaler(), peer).fit(X[train], y[train])
+        if kind == "binary":
+            assert row.roc_auc == pytest.approx(roc_auc_score(y[test], model.decision_function(X[test])))
+            assert row.accuracy == pytest.approx(accuracy_score(y[test], model.predict(X[test])))
+        else:
+            assert row.mae == pytest.approx(mean_absolute_error(y[test], model.predict(X[test])))
+    assert scores["duality_gap"].max() < 1e-6
+
+
+def test_scores_depend_on_neither_the_jobs_nor_the_layout():
+    data, params = river(), quick()
+    whole = small_sample.run(data, params, range(1, 5))["scores"]
+    parts = [small_sample.run(data, params, part)["scores"] for part in (range(1, 3), range(3, 5))]
+    pd.testing.assert_frame_equal(whole, pd.concat(parts, ignore_index=True))
+    data.features = sparse.csr_array(data.features)
+    assert small_sample.run(data, params, range(1, 5))["scores"]["roc_auc"].tolist() == pytest.approx(whole["roc_auc"])
+
+
+def test_signs_that_force_zero_score_as_chance():
+    data = river(features=river().targets + 0.0, feature_names=["x"], signs=np.array([-1], np.int8))
+    scores = small_sample.run(data, quick(), range(1, 3))["scores"].groupby("method")[["roc_auc", "accuracy"]].mean()
+    assert scores.to_numpy().tolist() == [[1, 1], [0.5, 0.5]]
+
+
+def test_draws_are_stratified_disjoint_and_keep_groups_apart():
+    rng = np.random.default_rng(0)
+    for _ in range(30):
+        strata = rng.choice(3, 90, p=[0.6, 0.3, 0.1])
+        groups = rng.choice([None, 8, 30])
+        groups = None if groups is None else rng.integers(groups, size=90) * 3
+        draws = SmallDraws(strata, groups, 40)
+        for size in draws.fitting([3, 11, 60], "made up"):
+            train, test = draws.draw(size, rng)
+            assert len(set(train)) == size and len(test) <= 40 and not set(train) & set(test)
+            assert set(strata[train]) == set(strata[test]) == {0, 1, 2}
+            if groups is not None:
+                assert not set(groups[train]) & set(groups[test])
+            elif size == 60:
+                assert abs(np.bincount(strata[train]) - np.bincount(strata) * 60 / 90).max() < 2
+
+
+def test_the_study_passes_the_groups_on():
+    data = river(groups=np.arange(200) // 10)
+    # Each group has its own label and its own column, so only a leak can beat chance.
+    data.targets, data.features = (data.groups[:, None] % 2).astype(float), np.eye(20)[data.groups]
+    data.signs = np.ones(20, np.int8)
+    assert small_sample.run(data, quick(sizes=[50]), range(1, 4))["scores"]["roc_auc"].tolist() == [0.5] * 6
+
+
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
+def test_a_constant_column_is_not_blown_up(layout):
+    X = np.column_stack([np.full(7, 0.1), np.arange(7.0)])
+    assert Standardiser.of(layout(X)).scale.tolist() == pytest.approx([1, 2])
+
+
+@pytest.mark.parametrize(
+    ("data", "settings", "message"),
+    [
+        (river(kind="multiclass"), {}, "more than two classes.*positive"),
+        (river(signs=None), {}, "declares no `signs`"),
+        (river(n=6), {}, r"none of the `sizes` \[10\] fits its 6 rows"),
+        (river(groups=np.zeros(200, int)), {}, "in 1 groups"),
+        (river(), {"losses": ["squared_error"]}, "`losses` cannot hold squared_error"),
+        (river(kind="number"), {"metrics": ["roc_auc"]}, "`metrics` cannot hold roc_auc"),
+    ],
+)
+def test_refusals(data, settings, message):
+    with pytest.raises(InputError, match=message):
+        small_sample.run(data, quick(**settings), range(2))
+
+
+@pytest.mark.parametrize(("kind", "sizes"), [("binary", [5, 60, 500]), ("number", [60, 500])])
+def test_page_and_final_model(kind, sizes, tmp_path):
+    data = river(kind=kind, predict_ids=["low", "high"])
+    data.predict_features = np.array([[-2, 5200, 0, 0, 0], [2, 4800, 0, 0, 0.0]])
+    params = quick(sizes=sizes, repeats=10, bootstraps=200)
+    final, model = small_sample.finalise(data, params)
+    tables = small_sample.run(data, params, range(10)) | final
+    signs = tables["signs"]
+    assert signs["verdict"].tolist() == ["supported", "supported", "contradicted", "open", "free"]
+    assert signs["multiplier"].argmax() == 2 and signs["constrained_weight"][2] == 0
+    assert (model.coef[0] * data.signs >= 0).all() and final["weights"]["binds"][2]
+
+    model.save(tmp_path / "model.json")
+    loaded = load_model(tmp_path / "model.json")
+    assert final["predictions"]["id"].tolist() == ["high", "low"]
+    assert final["predictions"]["score"].tolist() == loaded.decision_function(data.predict_features)[::-1, 0].tolist()
+    if kind == "number":
+        assert loaded.decision_function(data.features).mean() == pytest.approx(data.targets.mean())
+    else:
+        assert final["predictions"]["predicted"].tolist() == ["dirty", "clean"]
+
+    page = Page(tmp_path)
+    build(as_run("small_sample", params, tables), page)
+    assert "hurt with 60" in page.summaries[0] and "contradict 1 (wrong)" in page.summaries[1]
+    assert any(block.get("text", "").endswith("for them: 500.") for block in page.blocks)
+    assert {"weights_river.png", "signs_river.png", "table_predictions_river.csv"} <= set(page.files)
+
+
+def test_the_answer_names_the_sizes_and_knows_that_less_error_is_better():
+    rows = [
+        {"loss": "a", "size": size, "split": split, "method": method, "rmse": 5 - used * (gain + (-1) ** split / 10)}
+        for size, gain in {5: 2, 10: 1, 20: 0, 40: -1}.items()
+        for split in range(6)
+        for used, method in enumerate(["conventional", "sign_constrained"])
+    ]
+    assert gain_sentence(pd.DataFrame(rows), "rmse") == (
+        "the signs help with 5 to 10 training rows, make no clear difference with 20 and hurt with 40. "
+        "The mean RMSE goes from 5.00 to 3.00 with 5 rows, and from 5.00 to 6.00 with 40 rows."
+    )
