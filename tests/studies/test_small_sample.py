@@ -115,7 +115,7 @@ def test_refusals(data, settings, message):
 def test_page_and_final_model(kind, sizes, tmp_path):
     data = river(kind=kind, predict_ids=["low", "high"])
     data.predict_features = np.array([[-2, 5200, 0, 0, 0], [2, 4800, 0, 0, 0.0]])
-    params = quick(sizes=sizes, repeats=10, bootstraps=200)
+    params = quick(sizes=sizes, repeats=10, bootstraps=1000)
     final, model = small_sample.finalise(data, params)
     tables = small_sample.run(data, params, range(10)) | final
     signs = tables["signs"]

@@ -59,7 +59,7 @@ properties:
     description: Resamples of the rows, or of the groups, behind each weight's interval in the check of the signs.
     type: integer
     minimum: 40
-    default: 200
+    default: 1000
   max_rows:
     description: A test set, and the check of the signs, take a random sample of this many rows if there are more.
     type: integer
