@@ -2,10 +2,8 @@
 
 import argparse
 import sys
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from statistics import median
 from typing import Any
 
 import numpy as np
@@ -13,6 +11,7 @@ from sklearn.linear_model import Lasso, LassoLars
 from sklearn.svm import SVR
 from threadpoolctl import threadpool_limits
 
+from benchmarks.common import markdown_table, timed
 from signfit.data.download import UnreachableError
 from signfit.data.load import load_dataset
 from signfit.potential.design import dyadic_design
@@ -28,15 +27,8 @@ LARS_SCALE = 1e4
 
 
 def race(ours: Callable[[], Any], peer: Callable[[], Any], runs: int) -> tuple[list[Any], list[float]]:
-    """Both results and median CPU times. The runs alternate after one warm-up each."""
-    results = [ours(), peer()]
-    times: list[list[float]] = [[], []]
-    for _ in range(runs):
-        for call, record in zip((ours, peer), times, strict=True):
-            start = time.process_time()
-            call()
-            record.append(time.process_time() - start)
-    return results, [median(record) for record in times]
+    """Both results and median CPU times, after one warm-up each."""
+    return [ours(), peer()], [timed(call, runs)[1] for call in (ours, peer)]
 
 
 def row(
@@ -91,14 +83,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=5, help="timed runs of each solver (default 5)")
     runs = max(1, parser.parse_args().runs)
-    print("| " + " | ".join(HEADER) + " |\n" + "|---" * len(HEADER) + "|")
+    table: list[list[str]] = []
     with threadpool_limits(1):
         for cases in (abalone, gaussian):
             try:
-                for cells in cases(runs):
-                    print("| " + " | ".join(cells) + " |", flush=True)
+                table += cases(runs)
             except UnreachableError as error:
                 print(f"Not run: {error}", file=sys.stderr)
+    print(markdown_table(HEADER, table))
 
 
 if __name__ == "__main__":

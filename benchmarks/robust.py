@@ -1,17 +1,15 @@
 """The robust SVM's default solver beside its peers: `python -m benchmarks.robust` prints a Markdown table."""
 
 import argparse
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from statistics import median
-from typing import Any
 
 import numpy as np
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
+from benchmarks.common import markdown_table, timed
 from signfit.robust.classifier import RobustKernelSVC
 from signfit.robust.kernel_set import KernelSet
 from signfit.robust.problem import Problem
@@ -40,16 +38,6 @@ def dissimilar_kernels(n: int) -> Case:
     for index in range(1 + N_BASE):
         stack[:, :, index] = rbf_kernel(points[:, rng.choice(20, 5, replace=False)])
     return stack, labels
-
-
-def timed(call: Callable[[], Any], runs: int = 1) -> tuple[Any, float]:
-    """The last result, and the median CPU time."""
-    times = []
-    for _ in range(runs):
-        start = time.process_time()
-        result = call()
-        times.append(time.process_time() - start)
-    return result, median(times)
 
 
 def fit(case: Case, solver: str = "auto") -> RobustKernelSVC:
@@ -95,11 +83,9 @@ def main() -> None:
             clarabel(papers_kernels(20))
         else:
             print("Clarabel was not run: pip install 'signfit[socp]'.\n")
-        print("| " + " | ".join(HEADER) + " |\n" + "|---" * len(HEADER) + "|")
-        for n in (500, 3000):
-            for name, make in (("The paper's", papers_kernels), ("Dissimilar", dissimilar_kernels)):
-                for cells in rows(name, make(n), n == 500, runs):
-                    print("| " + " | ".join(cells) + " |", flush=True)
+        kinds = (("The paper's", papers_kernels), ("Dissimilar", dissimilar_kernels))
+        table = [cells for n in (500, 3000) for name, make in kinds for cells in rows(name, make(n), n == 500, runs)]
+    print(markdown_table(HEADER, table))
 
 
 if __name__ == "__main__":

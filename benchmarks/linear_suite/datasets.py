@@ -11,6 +11,7 @@ from sklearn.preprocessing import maxabs_scale, normalize
 from signfit.data.dataset import Dataset
 from signfit.data.download import UnreachableError
 from signfit.data.load import load_dataset
+from signfit.pairwise.representations import represent
 
 NAMES = ("phishing", "a9a", "w8a", "cora_titles", "covtype", "mnist", "yeast")
 ALIGNED_YEAST = Path("data/prepared/yeast_funcat/aligned.npz")
@@ -50,13 +51,13 @@ def covariance_signs(X: Any, y: np.ndarray) -> np.ndarray:
     return np.sign(X.T @ (y - y.mean())).astype(np.int8)
 
 
-def _yeast() -> Dataset:
+def yeast_half() -> tuple[np.ndarray, np.ndarray]:
+    """The scores among a random half of the proteins, and a row of ±1 labels for each class."""
     if not ALIGNED_YEAST.exists():
         raise UnreachableError(f"{ALIGNED_YEAST} is missing; `snakemake --cores 2 {ALIGNED_YEAST}` makes it.")
     data = Dataset.load(ALIGNED_YEAST)
     half = np.random.default_rng(0).permutation(len(data.ids))[: len(data.ids) // 2]
-    scores, y = np.asarray(data.similarity)[np.ix_(half, half)].astype(float), 2 * data.targets[half, :1] - 1
-    return Dataset(features=np.log(np.maximum(scores, 1)), targets=y, signs=y[:, 0].astype(np.int8))
+    return np.asarray(data.similarity)[np.ix_(half, half)], 2 * data.targets[half].T - 1
 
 
 def prepare(name: str, folder: Path, config: Path | None) -> None:
@@ -65,7 +66,8 @@ def prepare(name: str, folder: Path, config: Path | None) -> None:
     if path.exists():
         return
     if name == "yeast":
-        _yeast().save(path)
+        scores, (y, *_) = yeast_half()
+        Dataset(features=represent("log", scores), targets=y[:, None], signs=y.astype(np.int8)).save(path)
         return
     data = load_dataset(name, config)
     X, y = sparse.csr_array(data.features), 2 * data.targets[:, :1] - 1

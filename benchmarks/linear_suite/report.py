@@ -1,11 +1,11 @@
 """The tables and the figure of the benchmark's page, from the stored cases."""
 
 import os
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
+from benchmarks.common import markdown_table
 from benchmarks.linear_suite.datasets import NAMES
 from signfit.report.style import COLOURS, subplots
 from signfit.storage import write_text
@@ -16,10 +16,6 @@ Ratio = tuple[float, bool]
 
 BEGIN, END = "<!-- begin: written by benchmarks.linear -->", "<!-- end: written by benchmarks.linear -->"
 LOSSES = ("hinge", "squared_hinge", "logistic", "squared_error")
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
-    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in (header, ["---"] * len(header), *rows))
 
 
 def _number(value: float) -> str:
@@ -82,7 +78,7 @@ def _summary(cases: list[Record]) -> str:
         aims += [f"least {least_target:.2g}: {_verdict(min(ratios), least_target)}"] if least_target else []
         lost = sum(value < 1 and not bound for value, bound in ratios)
         rows.append((label, len(ratios), _shown(mean), _shown(min(ratios)), lost, "; ".join(aims)))
-    return _table(("Against the faster of", "Cases", "Geometric mean", "Least", "Lost", "Aim"), rows)
+    return markdown_table(("Against the faster of", "Cases", "Geometric mean", "Least", "Lost", "Aim"), rows)
 
 
 def _loss_table(cases: list[Record]) -> str:
@@ -95,7 +91,7 @@ def _loss_table(cases: list[Record]) -> str:
         row += [*(_time(case["peers"][name]) for name in rivals), _shown(ratio(case))]
         row += [_time(case["peers"]["LIBLINEAR"]), _shown(ratio(case, True))] if free else []
         rows.append([*row, _time(case["intercept"]) + ("" if _certified(case["intercept"]) else ", not certified")])
-    return _table(header, rows)
+    return markdown_table(header, rows)
 
 
 def _figure(cases: list[Record], path: Path) -> None:
@@ -135,7 +131,7 @@ def _large_C(records: list[Record]) -> str:
         found = (runs.get((data, C, loss)) for loss in LOSSES)
         rows.append([data, _C(C), *(f"{_number(r['seconds'])} s, {_gap(r)}" if r else "not run" for r in found)])
     count = f"{sum(map(_certified, runs.values()))} of {len(runs)} fits are certified to 1e-4. Time and duality gap:"
-    return count + "\n\n" + _table(["Data", "C", *LOSSES], rows)
+    return count + "\n\n" + markdown_table(["Data", "C", *LOSSES], rows)
 
 
 def _scale(records: list[Record]) -> str:
@@ -165,7 +161,7 @@ def _scale(records: list[Record]) -> str:
         )
         for r in records
     ]
-    return _table(header, rows)
+    return markdown_table(header, rows)
 
 
 def _threads(records: list[Record]) -> str:
@@ -180,7 +176,7 @@ def _threads(records: list[Record]) -> str:
         )
         for r in records
     ]
-    return _table(header, rows)
+    return markdown_table(header, rows)
 
 
 def _first_fit(records: list[Record]) -> str:
@@ -188,7 +184,7 @@ def _first_fit(records: list[Record]) -> str:
     rows = [
         (label, _number(r[key]["imports"]), _number(r[key]["fit"]), aim) for r in records for key, label, aim in states
     ]
-    return _table(("numba's cache", "Imports, s", "Fits, s", "Aim, s"), rows)
+    return markdown_table(("numba's cache", "Imports, s", "Fits, s", "Aim, s"), rows)
 
 
 def write(records: list[Record], not_run: list[str], page: Path) -> None:

@@ -14,6 +14,9 @@ _HOMES = {
     "PotentialSVC": "potential.estimators",
     "PotentialSVR": "potential.estimators",
     "RobustKernelSVC": "robust.classifier",
+    "ChanceConstrainedSVC": "robust.chance_classifier",
+    "StructureKernel": "robust.structure_kernel",
+    "sample_base_kernels": "robust.sampling",
     "load_model": "model_file",
 }
 __all__ = list(_HOMES)

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from signfit.errors import InputError
 from signfit.robust.certificate import Certified
 from signfit.robust.kernel_set import KernelSet
-from signfit.robust.prediction import mean_weight, mistakes, positive_share
+from signfit.robust.prediction import mean_weight, mistakes, positive_share, sample_weights
 from signfit.robust.problem import Problem
 from signfit.robust.solvers.chance import entry_statistics, solve_chance
 from signfit.robust.solvers.newton import solve_newton
@@ -126,3 +128,17 @@ def draw_problem(params: Params, noise: str, repeat: int, per_class: int, n_kern
     """Studies that share a seed and sizes share their data sets."""
     rng = generator(params["seed"], NOISE_LAWS.index(noise), repeat)
     return synthetic_problem(per_class, n_kernels, noise, rng, tuple(params["dimensions"]))
+
+
+def synthetic_trials(
+    params: Params, repeats: range, kappa: float
+) -> Iterator[tuple[dict[str, Any], Items, list[np.ndarray], np.ndarray]]:
+    """For each noise law and repeat: its columns in the table, the items, their folds, and draws of η."""
+    if params["folds"] > params["per_class"]:
+        raise InputError(f"folds is {params['folds']}, and must not exceed per_class ({params['per_class']}).")
+    for noise, repeat in product(params["noise"], repeats):
+        kernels, labels, dimension = draw_problem(params, noise, repeat, params["per_class"], params["n_kernels"])
+        rng = generator(params["seed"], repeat)
+        folds = stratified_folds(labels, params["folds"], rng)
+        draws = sample_weights(kernels.n_base, kappa, float(params["p"]), params["n_draws"], rng)
+        yield {"task": noise, "repeat": repeat, "dimension": dimension}, Items(kernels, labels), folds, draws

@@ -1,32 +1,24 @@
 """Test errors against the radius κ of the uncertainty set, on synthetic kernels."""
 
 from collections.abc import Iterator
-from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from signfit.data.dataset import Dataset
-from signfit.errors import InputError
-from signfit.robust.prediction import ERRORS, sample_weights
+from signfit.robust.prediction import ERRORS
 from signfit.robust.solvers.newton import solve_newton
-from signfit.studies.base import Params, Tables, generator
-from signfit.studies.robust_fits import Fit, Items, Split, draw_problem, stratified_folds
+from signfit.studies.base import Params, Tables
+from signfit.studies.robust_fits import Fit, Split, synthetic_trials
 
 
 def run(data: Dataset, params: Params, repeats: range) -> Tables:
-    if params["folds"] > params["per_class"]:
-        raise InputError(f"folds is {params['folds']}, and must not exceed per_class ({params['per_class']}).")
     rows = []
-    for noise, repeat in product(params["noise"], repeats):
-        kernels, labels, dimension = draw_problem(params, noise, repeat, params["per_class"], params["n_kernels"])
-        rng = generator(params["seed"], repeat)
-        folds = stratified_folds(labels, params["folds"], rng)
-        unit_draws = sample_weights(kernels.n_base, 1.0, float(params["p"]), params["n_draws"], rng)
+    for trial, items, folds, unit_draws in synthetic_trials(params, repeats, 1.0):
         for fold, test in enumerate(folds):
-            place = {"task": noise, "repeat": repeat, "dimension": dimension, "split": fold, "test_items": len(test)}
-            rows += [place | row for row in _along_kappa(Split(Items(kernels, labels), test), unit_draws, params)]
+            place = trial | {"split": fold, "test_items": len(test)}
+            rows += [place | row for row in _along_kappa(Split(items, test), unit_draws, params)]
     return {"scores": pd.DataFrame(rows)}
 
 

@@ -1,10 +1,7 @@
 """Run a robust SVM solver under a cap on its CPU time."""
 
-import multiprocessing
-import signal
 import time
 from functools import cache
-from multiprocessing.connection import Connection
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +14,7 @@ from signfit.robust.solvers.newton import solve_newton
 from signfit.robust.solvers.socp import socp_is_installed, solve_socp
 from signfit.robust.synthetic import synthetic_problem
 from signfit.studies.base import Params
+from signfit.studies.cpu_cap import run_capped
 
 SOLVED, CAPPED = "solved", "stopped at the time cap"
 
@@ -39,7 +37,7 @@ def timed_solve(solver: str, problem: Problem, params: Params) -> Timed:
             return Timed("not run: cvxpy is not installed (pip install 'signfit[socp]')")
         if problem.kernels.packed.size > params["socp_max_entries"]:
             return Timed("not run: more kernel entries than socp_max_entries")
-        return _in_child(problem, tol, cap)
+        return _capped_socp(problem, tol, cap)
     started = time.process_time()
     model = solve_newton(problem, tol)[0] if solver == "auto" else _capped_fss(problem, tol, started + cap)
     seconds = time.process_time() - started
@@ -70,28 +68,10 @@ def _capped_fss(problem: Problem, tol: float, deadline: float) -> Certified:
     return certify(problem, best.coef, best.eta)
 
 
-def _in_child(problem: Problem, tol: float, cap: float) -> Timed:
+def _capped_socp(problem: Problem, tol: float, cap: float) -> Timed:
     # Clarabel's own limit is in wall time, and is checked only between iterations, which can take minutes.
-    context = multiprocessing.get_context("fork")
-    receiver, sender = context.Pipe(duplex=False)
-    child = context.Process(target=_solve_and_send, args=(problem, tol, cap, sender), daemon=True)
-    child.start()
-    sender.close()
-    with receiver:
-        try:
-            result = receiver.recv()
-        except EOFError:
-            result = None
-    child.join()
-    if result is None and child.exitcode == -signal.SIGPROF:
-        return Timed(CAPPED, float(cap))
-    return result or Timed(f"failed: the solver's process ended with status {child.exitcode}")
-
-
-def _solve_and_send(problem: Problem, tol: float, cap: float, sender: Connection) -> None:
-    signal.signal(signal.SIGPROF, signal.SIG_DFL)
-    signal.setitimer(signal.ITIMER_PROF, cap)
-    started = time.process_time()
-    model, _ = solve_socp(problem, tol)
-    signal.setitimer(signal.ITIMER_PROF, 0)
-    sender.send(Timed(_status(model, tol), time.process_time() - started, model))
+    try:
+        run = run_capped(lambda: solve_socp(problem, tol)[0], cap)
+    except (RuntimeError, ValueError) as error:
+        return Timed(f"failed: {error}")
+    return Timed(CAPPED, float(cap)) if run is None else Timed(_status(run.value, tol), run.seconds, run.value)

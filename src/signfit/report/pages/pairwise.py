@@ -110,7 +110,7 @@ def _representation(
     caption = f"{spread} test ROC score. {marks}"
     if compares_signs(scores) and repeated:
         tests = task_gains(scores).reset_index()
-        cells["Gain"] = pd.Series([*tests["gain"], tests["gain"].mean()]).map("{:+.3f}".format)
+        cells["Gain"] = pd.Series([*tests["gain"], tests["gain"].mean()]).map("{:+z.3f}".format)
         cells["p"], cells["Corrected p"] = tests["p"].map(format_p), tests["corrected_p"].map(format_p)
         caption += (
             " The splits overlap, so p is too small; the corrected p is Nadeau and Bengio's test with Holm's adjustment"

@@ -28,7 +28,7 @@ def _water(run: Run, dataset: str) -> Iterator[Finding]:
     yield Finding(
         "signs_help",
         f"gain in {(gains > 0).sum(axis=None)} of {gains.size} pairs of loss and size; "
-        f"mean {gains.mean(axis=None):+.3f}",
+        f"mean {gains.mean(axis=None):+z.3f}",
         _verdict((gains > 0).all(axis=None), (gains.mean() > 0).all()),
         run.about(dataset),
     )
@@ -36,8 +36,8 @@ def _water(run: Run, dataset: str) -> Iterator[Finding]:
         few, many = gains.head(quarter).mean(), gains.tail(quarter).mean()
         yield Finding(
             "fewer_rows",
-            f"gain {few.mean():+.3f} up to {gains.index[quarter - 1]} rows, "
-            f"{many.mean():+.3f} from {gains.index[-quarter]}",
+            f"gain {few.mean():+z.3f} up to {gains.index[quarter - 1]} rows, "
+            f"{many.mean():+z.3f} from {gains.index[-quarter]}",
             _verdict((few > many.clip(lower=0)).all(), few.mean() > max(many.mean(), 0)),
             run.about(dataset),
         )

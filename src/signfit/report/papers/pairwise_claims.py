@@ -27,7 +27,7 @@ def _size_of_gain(run: Run, table: pd.DataFrame, note: str) -> Finding:
     published = run.published["pairwise"]
     wanted = np.mean(published["sign_constrained"], axis=0)[0] - np.mean(published["conventional"], axis=0)[0]
     gain = table["gain"].mean()
-    return Finding("pairwise_gain", f"{gain:+.3f}", _verdict(gain >= wanted / 2, table), note)
+    return Finding("pairwise_gain", f"{gain:+z.3f}", _verdict(gain >= wanted / 2, table), note)
 
 
 def judge_tajima(run: Run) -> Iterator[Finding]:
