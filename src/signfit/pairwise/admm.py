@@ -60,6 +60,9 @@ class Batch:
     def keep(self, wanted: np.ndarray) -> "Batch":
         return Batch(*(getattr(self, entry.name)[wanted] for entry in fields(self)))
 
+    def states(self) -> np.ndarray:
+        return np.hstack([self.score_state, self.weight_state])
+
     def bounds(self) -> tuple[np.ndarray, np.ndarray]:
         """Of labels × multipliers."""
         return -self.cost * self.opposed, self.cost * ~self.opposed

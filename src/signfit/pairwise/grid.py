@@ -10,6 +10,7 @@ from signfit.linear.fit import solve, warn_if_uncertified
 from signfit.linear.interface import Iterate
 from signfit.linear.problem import Problem, make_problem
 from signfit.pairwise.admm import Basis, Batch, advance
+from signfit.pairwise.extrapolation import Extrapolation
 
 _STEPS_A_ROUND = 15
 _ROUNDS_A_FIT = 80
@@ -76,7 +77,9 @@ def _follow_paths(
     states = np.zeros((2, *labels.shape), dtype)
     batch = Batch(labels.astype(dtype), constrained, _opposed(X, labels), cost, np.minimum(cost, typical), *states)
     rows, steps, rounds = np.arange(len(labels)), np.zeros(len(labels), int), np.zeros(len(labels), int)
+    histories = [Extrapolation() for _ in rows]
     while rows.size:
+        before, settings = batch.states(), np.hstack([batch.cost, batch.penalty])
         coef, dual = advance(basis, batch, _STEPS_A_ROUND)
         rounds[rows] += 1
         margins, wanted = batch.labels * (coef @ X.T), dual @ X
@@ -100,6 +103,14 @@ def _follow_paths(
                 weights[row, steps[row]] = stretch * coef[index]
                 duals[row, steps[row]] = dual[index] + C * labels[row] * opposed
                 steps[row], rounds[row] = steps[row] + 1, 0
+        changed = (settings != np.hstack([batch.cost, batch.penalty])).any(axis=1)
+        after = batch.states()
+        for index, row in enumerate(rows):
+            if changed[index]:
+                histories[row] = Extrapolation()
+            else:
+                after[index] = histories[row].next_point(before[index], after[index].copy())
+        batch.score_state, batch.weight_state = (np.ascontiguousarray(half) for half in np.hsplit(after, 2))
         unfinished = steps[rows] < len(Cs)
         rows, batch = rows[unfinished], batch.keep(unfinished)
 
