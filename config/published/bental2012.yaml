@@ -121,7 +121,7 @@ claims:
     item: Figure 6
     claim: FSS trains on 3,000 items within 20 minutes.
     published: 20 minutes, on a 2.66 GHz Xeon
-    rule: Reproduced if FSS does. Same direction if the time cap stops FSS and the default solver does.
+    rule: Reproduced if FSS does. Not run if a time cap below 20 minutes stops it.
   proteins_robust:
     experiment: bental_scop
     item: Table 2 (robust accuracy)

@@ -33,7 +33,7 @@ claims:
     not_run: The authors' measurements are not public.
   ecoli_substitute:
     experiment: kato_water
-    item: Figure 1 (substitute data)
+    item: Figure 1
     claim: With 10 training rows of river data, signs raise the ROC score and the PRBEP for E. coli above 500 per 100 mL.
     published: ROC score 0.810 to 0.863 (better in 89% of trials, worse in 8%), PRBEP 0.757 to 0.808 (73%, 11%)
     rule: >-

@@ -81,7 +81,7 @@ claims:
   table1_training:
     experiment: knebel_comparison
     item: Table 1
-    claim: Training the P-SVM by SMO takes as long as libsvm or somewhat longer.
+    claim: Training by SMO takes longer than libsvm on abalone and space_ga, and less time on heart and arcene.
     published: "P-SVM's time over libsvm's: abalone 8.7, space_ga 1.8, heart 0.28, arcene 0.51"
     rule: &time_rule >-
       Same direction if the same method is faster; a run over the cap is slower than one that finished. Reproduced if
@@ -105,7 +105,7 @@ claims:
   table2_fastest:
     experiment: knebel_variants
     item: Table 2
-    claim: Dual steps with block updates and annealing are usually the fastest variant, or close to it.
+    claim: The fastest variant is the one that the table shows for each data set, always one with block updates.
     published: "Fastest: abalone dual, block, annealing; space_ga single, block (56 s against 60 s); arcene dual, block"
     rule: >-
       Reproduced if the variant that is fastest in the paper's table is the fastest here. Same direction if it takes at

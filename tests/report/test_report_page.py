@@ -50,3 +50,13 @@ def test_a_claim_without_a_finding_is_not_run():
         ("not run", "No data."),
         ("not run", "Private data."),
     ]
+
+
+def test_a_substitute_is_marked_and_does_not_stand_for_absent_data():
+    paper = {"short": "P", "claims": {"a": {"experiment": "one", "item": "Table 1"}}}
+    findings = {"one": [Finding("a", "1", "reproduced", on_substitute=True)]}
+    rows = claim_rows(paper, findings, {"one": "The original could not be fetched."})
+    assert [(row["item"], row["verdict"]) for row in rows] == [
+        ("Table 1 (substitute data)", "reproduced"),
+        ("Table 1", "not run"),
+    ]

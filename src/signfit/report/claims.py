@@ -14,12 +14,17 @@ class Finding:
     measured: str
     verdict: str
     note: str = ""
+    on_substitute: bool = False
+
+
+def grade(reproduced: object, same_direction: object = False) -> str:
+    return REPRODUCED if reproduced else SAME_DIRECTION if same_direction else NOT_REPRODUCED
 
 
 def claim_rows(
     paper: Mapping[str, Any], findings: Mapping[str, Iterable[Finding]], reasons: Mapping[str, str]
 ) -> list[dict[str, str]]:
-    """One row a finding, and a `not run` row for each claim that has none.
+    """One row a finding, and a `not run` row for each claim that has none or whose own data are absent.
 
     `findings` and `reasons` (why data or a result are absent) go by experiment.
     """
@@ -28,15 +33,18 @@ def claim_rows(
         experiment = claim.get("experiment", "")
         found = [finding for finding in findings.get(experiment, ()) if finding.claim_id == claim_id]
         reason = claim.get("not_run") or reasons.get(experiment, "The experiment's settings do not cover this claim.")
+        if not found or (experiment in reasons and any(finding.on_substitute for finding in found)):
+            found.append(Finding(claim_id, "", NOT_RUN, reason))
         rows += [
             {
                 "paper": paper["short"],
-                **{key: str(claim.get(key, "")).strip() for key in ("item", "claim", "published", "rule")},
+                "item": claim.get("item", "") + " (substitute data)" * finding.on_substitute,
+                **{key: str(claim.get(key, "")).strip() for key in ("claim", "published", "rule")},
                 "measured": finding.measured,
                 "verdict": finding.verdict,
                 "note": finding.note.strip(),
                 "experiment": experiment if experiment in findings else "",
             }
-            for finding in found or [Finding(claim_id, "", NOT_RUN, reason)]
+            for finding in found
         ]
     return rows

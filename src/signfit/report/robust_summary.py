@@ -7,6 +7,7 @@ import pandas as pd
 
 from signfit.report.page import Page
 from signfit.report.style import COLOURS
+from signfit.studies.base import SOLVED
 
 METHODS = {
     "robust": "Robust SVM",
@@ -22,7 +23,6 @@ MEASURES = {
     "effective_error": "Effective kernel",
 }
 METHOD_COLOURS = dict(zip([*METHODS, *SOLVERS], COLOURS, strict=False))
-SOLVED, CAPPED = "solved", "stopped at the time cap"
 
 GLOSSARY = (
     "The robust SVM is the paper's USSVM, and the chance-constrained SVM its RSVM. The mean-kernel SVM, which the "
@@ -39,6 +39,10 @@ def synthetic_note(params: Mapping[str, Any]) -> str:
     )
     smaller = params["repeats"] < 10 or params["per_class"] < 250 or params["n_kernels"] < 200
     return text + (" The paper has 10, 250 and 200: set repeats, per_class and n_kernels to restore them." * smaller)
+
+
+def solver_note(params: Mapping[str, Any]) -> str:
+    return f"fss and socp ran on only {params['solver_repeats']} for each law; solver_repeats raises that."
 
 
 def pooled(scores: pd.DataFrame, measure: str, keys: Sequence[str]) -> pd.Series:

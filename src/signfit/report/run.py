@@ -1,7 +1,7 @@
 """A finished experiment, as its page and its paper's verdicts see it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -30,6 +30,10 @@ class Run:
     @property
     def scores(self) -> pd.DataFrame:
         return self.tables["scores"]
+
+    def only(self, dataset: str) -> "Run":
+        tables = {name: frame[frame["dataset"] == dataset] for name, frame in self.tables.items()}
+        return replace(self, tables=tables, datasets={dataset: self.datasets[dataset]})
 
     def params_for(self, dataset: str) -> Mapping[str, Any]:
         return {**self.params, **self.per_dataset.get(dataset, {})}

@@ -5,9 +5,13 @@ from typing import Any
 import matplotlib
 from cycler import cycler
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+
+# For users' names in scripts that DejaVu lacks.
+_FALLBACK_FONTS = ("Noto Sans CJK JP", "WenQuanYi Zen Hei", "Hiragino Sans", "Arial Unicode MS")
 
 _METHOD_LABELS = {"sign_constrained": "Sign-constrained", "potential": "P-SVM"}
 
@@ -20,6 +24,7 @@ matplotlib.rcParams.update(
         "axes.axisbelow": True,
         "axes.titlesize": 10,
         "grid.color": "#e6e6e6",
+        "font.family": ["DejaVu Sans", *(font for font in _FALLBACK_FONTS if font in fontManager.get_font_names())],
         "font.size": 9,
         "legend.frameon": False,
         "lines.linewidth": 1.5,

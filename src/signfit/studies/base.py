@@ -8,6 +8,8 @@ import pandas as pd
 
 Params = Mapping[str, Any]
 Tables = dict[str, pd.DataFrame]
+# Two values of a timed fit's `status`.
+SOLVED, CAPPED = "solved", "stopped at the time cap"
 
 
 def generator(seed: int, *position: int) -> np.random.Generator:

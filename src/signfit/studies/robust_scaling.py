@@ -8,9 +8,9 @@ import pandas as pd
 
 from signfit.data.dataset import Dataset
 from signfit.robust.problem import Problem
-from signfit.studies.base import Params, Tables
+from signfit.studies.base import CAPPED, Params, Tables
 from signfit.studies.robust_fits import draw_problem
-from signfit.studies.robust_timing import CAPPED, Timed, timed_solve, warm_up
+from signfit.studies.robust_timing import Timed, timed_solve, warm_up
 
 
 def run(data: Dataset, params: Params, repeats: range) -> Tables:

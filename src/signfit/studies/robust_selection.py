@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from signfit.robust.prediction import ERRORS
-from signfit.studies.base import Params
+from signfit.studies.base import SOLVED, Params
 from signfit.studies.robust_fits import Fit, Items, Split
-from signfit.studies.robust_timing import SOLVED, timed_solve, warm_up
+from signfit.studies.robust_timing import timed_solve, warm_up
 
 METHODS = ("robust", "chance", "mean_kernel", "nominal")
 

@@ -13,10 +13,8 @@ from signfit.robust.solvers.fss import adaptive_steps, solve_fss
 from signfit.robust.solvers.newton import solve_newton
 from signfit.robust.solvers.socp import socp_is_installed, solve_socp
 from signfit.robust.synthetic import synthetic_problem
-from signfit.studies.base import Params
+from signfit.studies.base import CAPPED, SOLVED, Params
 from signfit.studies.cpu_cap import run_capped
-
-SOLVED, CAPPED = "solved", "stopped at the time cap"
 
 
 class Timed(NamedTuple):

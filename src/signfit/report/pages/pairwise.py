@@ -27,7 +27,7 @@ _SHOWN = 10
 
 def build(run: Run, page: Page) -> None:
     for dataset in run.datasets:
-        tables = {name: frame[frame["dataset"] == dataset] for name, frame in run.tables.items()}
+        tables = run.only(dataset).tables
         scores, about = tables["scores"], run.about(dataset)
         if scores.empty:
             raise InputError(
@@ -46,7 +46,8 @@ def build(run: Run, page: Page) -> None:
             }
             page.heading(f"{dataset}, {representation} scores")
             page.summary(f"{dataset}, {representation} scores: {_answer(own['scores'])}")
-            _representation(page, own, f"{dataset}_{representation}", about, run.published.get("pairwise", {}))
+            source = f"Representation: {representation}. {about}"
+            _representation(page, own, f"{dataset}_{representation}", source, run.published.get("pairwise", {}))
         if len(tables.get("final_fits", ())):
             _final_model(page, tables, dataset, about)
     if "by_lambda" in run.published.get("pairwise", {}):
@@ -67,9 +68,23 @@ def _protocol(tables: Mapping[str, pd.DataFrame], params: Mapping[str, Any]) -> 
         text += f" The regularisation was fixed beforehand, at λ = {params['lambda_times_n'][0]:g}/n."
     text += f" The largest certified relative duality gap of the {len(fits):,} fits is {fits['duality_gap'].max():.2e}"
     text += "." if fits["duality_gap"].max() <= params["tol"] else f", which is above the {params['tol']:g} asked for."
+    return text + _at_grid_ends(scores, fits) + _skipped(tables)
+
+
+def _at_grid_ends(scores: pd.DataFrame, fits: pd.DataFrame) -> str:
+    text = ""
+    for (representation, method), own in scores.groupby(["representation", "method"], sort=False):
+        grid = fits.loc[fits["method"] == method, "value"]
+        for end in (grid.min(), grid.max()) if grid.nunique() > 2 else ():
+            if (share := (own["value"] == end).mean()) > 0.5:
+                text += f" {method_label(method)}, {representation}: {end:g} in {share:.0%} of the choices."
+    return text and f" Some choices lie at an end of their grid, so a wider one might score higher.{text}"
+
+
+def _skipped(tables: Mapping[str, pd.DataFrame]) -> str:
     if skipped := len(tables.get("skipped", ())):
-        text += f" In {skipped} cases a task lacked a class on one side of a split and was left out: see skipped.csv."
-    return text
+        return f" In {skipped} cases a task lacked a class on one side of a split and was left out: see skipped.csv."
+    return ""
 
 
 def _answer(scores: pd.DataFrame) -> str:

@@ -30,7 +30,7 @@ def build(run: Run, page: Page) -> None:
             f"libsvm {scores['libsvm']} ({_support(fits, 'libsvm')})."
         )
         captions.append(
-            f"{run.about(dataset)} {fits['items'].iloc[0]:,} items, {params['folds']} folds, "
+            f"{dataset}: {fits['items'].iloc[0]:,} items, {params['folds']} folds, "
             f"test time for {params['test_size']:,} rows. {settings_text(params, metric)}"
         )
         for method, fit in fits.iterrows():
@@ -50,16 +50,17 @@ def build(run: Run, page: Page) -> None:
             cells += [score_text(paper["score"], metric), f"{paper['seconds']:g}", f"{paper['test_seconds']:g}", ""]
             rows.append(dict(zip(rows[0], [dataset, *cells], strict=True)))
 
+    about = " ".join(map(run.about, run.datasets))
     page.table(
         "comparison",
         pd.DataFrame(rows),
         "Support vectors and CPU times are those of one fit to all items, kernel included. Both methods are "
         "cross-validated on the same folds, with fixed hyperparameters. SMO stops by its KKT rule, short of the "
-        "optimum." + (" The paper's times are from a 2 GHz machine of 2008." if run.published else ""),
+        f"optimum. {about}" + (" The paper's times are from a 2 GHz machine of 2008." if run.published else ""),
     )
     for caption in captions:
         page.text(caption)
-    page.figure("comparison", _figure(run), "The same fits, on logarithmic axes. A run over the cap has no point.")
+    page.figure("comparison", _figure(run), f"Fits to all items. A run over the cap has no point. {about}")
 
 
 def _support(fits: pd.DataFrame, method: str) -> str:

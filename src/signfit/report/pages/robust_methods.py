@@ -9,14 +9,15 @@ from signfit.report.robust_summary import (
     MEASURES,
     METHOD_COLOURS,
     METHODS,
-    SOLVED,
     SOLVERS,
     accuracy,
     report_solvers,
+    solver_note,
     synthetic_note,
 )
 from signfit.report.run import Run
 from signfit.report.style import subplots
+from signfit.studies.base import SOLVED
 
 
 def build(run: Run, page: Page) -> None:
@@ -47,6 +48,7 @@ def build(run: Run, page: Page) -> None:
     table = pd.concat(accuracies, names=["Measure", "Noise"]).round(2).rename(columns=METHODS).reset_index()
     page.table("accuracy", table, f"Cross-validated accuracy in percent. {tuning} {about}")
 
+    about += f" {solver_note(params)}"
     _training_time(scores, page, about)
     report_solvers(scores, page, "solvers", params, about)
 

@@ -1,9 +1,10 @@
 """Training time against the number of items."""
 
 from signfit.report.page import Page
-from signfit.report.robust_summary import CAPPED, METHOD_COLOURS, SOLVED
+from signfit.report.robust_summary import METHOD_COLOURS
 from signfit.report.run import Run
 from signfit.report.style import subplots
+from signfit.studies.base import CAPPED, SOLVED
 
 _COLUMNS = {
     "n_kernels": "Base kernels",

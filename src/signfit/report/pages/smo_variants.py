@@ -49,7 +49,8 @@ def build(run: Run, page: Page) -> None:
         axis.set_title(plain(dataset))
     for axis in axes[:, 0]:
         axis.set_ylabel("Variant")
-    page.figure("variants", figure, "The time of each variant. An arrow marks a run that was stopped at the cap.")
+    caption = "The time of each variant. An arrow marks a run that was stopped at the cap."
+    page.figure("variants", figure, " ".join([caption, *map(run.about, run.datasets)]))
 
 
 def _answer(fits: pd.DataFrame, cap: float) -> str:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from signfit.report.claims import NOT_REPRODUCED, REPRODUCED, SAME_DIRECTION, Finding
-from signfit.report.robust_summary import CAPPED, SOLVED, accuracy, pooled, synthetic_note
+from signfit.report.claims import NOT_RUN, Finding, grade
+from signfit.report.robust_summary import accuracy, pooled, solver_note, synthetic_note
 from signfit.report.run import Run
+from signfit.studies.base import CAPPED, SOLVED
 
 _SHORT = {"robust": "USSVM", "chance": "RSVM", "nominal": "SVM", "mean_kernel": "mean-kernel SVM"}
 
@@ -24,10 +25,6 @@ def judge(run: Run) -> Iterator[Finding]:
         yield from judges[run.study](run)
 
 
-def _verdict(reproduced: object, same_direction: object = False) -> str:
-    return REPRODUCED if reproduced else SAME_DIRECTION if same_direction else NOT_REPRODUCED
-
-
 def _listed(percent: pd.Series) -> str:
     return ", ".join(f"{name} {percent[method]:.1f}%" for method, name in _SHORT.items() if method in percent)
 
@@ -38,29 +35,33 @@ def _kappa(run: Run) -> Iterator[Finding]:
     lead = errors["nominal"] - errors["robust"]
     if 0 in run.params["kappa"]:
         largest = lead.xs(0, level="kappa").abs().max()
-        yield Finding("kappa_zero", f"largest difference {largest:.2f} points", _verdict(largest < 0.1), note)
+        yield Finding("kappa_zero", f"largest difference {largest:.2f} points", grade(largest < 0.1), note)
     if (kappa := max(run.params["kappa"])) > 0:
         for noise in run.params["noise"]:
             own = lead[noise].drop(0.0, errors="ignore")
-            verdict = _verdict(own.iloc[-1] >= 5 and own.min() >= -0.5, own.mean() > 0)
+            verdict = grade(own.iloc[-1] >= 5 and own.min() >= -0.5, own.mean() > 0)
             yield Finding(
-                "robustness", f"{noise} noise, κ = {kappa:g}: {_listed(errors.loc[noise, kappa])}", verdict, note
+                "robustness",
+                f"{noise} noise, κ = {kappa:g}, robust error: {_listed(errors.loc[noise, kappa])}",
+                verdict,
+                note,
             )
 
 
 def _methods(run: Run) -> Iterator[Finding]:
     scores, note = run.scores, synthetic_note(run.params)
     nominal, effective = (accuracy(scores, measure).mean() for measure in ("nominal_error", "effective_error"))
-    verdict = _verdict(nominal[["robust", "chance", "nominal"]].min() >= 90)
+    verdict = grade(nominal[["robust", "chance", "nominal"]].min() >= 90)
     yield Finding("nominal_rule", _listed(nominal), verdict, f"With effective kernels: {_listed(effective)}. {note}")
 
     robust, majority = accuracy(scores, "robust_error"), accuracy(scores, "majority_error")
     for noise in run.params["noise"]:
         lead, voted = (table.loc[noise, "robust"] - table.loc[noise, "chance"] for table in (robust, majority))
-        measured = f"{noise} noise: {_listed(robust.loc[noise])}; lead {lead:.1f} points, {voted:.1f} by majority vote"
-        yield Finding("beats_rsvm", measured, _verdict(lead >= 1 and voted < lead, lead > 0), note)
+        measured = f"{noise} noise, robust accuracy: {_listed(robust.loc[noise])}; "
+        measured += f"lead {lead:.1f} points, {voted:.1f} by majority vote"
+        yield Finding("beats_rsvm", measured, grade(lead >= 1 and voted < lead, lead > 0), note)
 
-    fits = scores[scores["tuned_for"] == "robust_error"]
+    fits, note = scores[scores["tuned_for"] == "robust_error"], f"{note} {solver_note(run.params)}"
     fss = fits[fits["method"] == "robust_fss"]
     for claim, method, name in (("faster_than_socp", "robust_socp", "socp"), ("faster_than_rsvm", "chance", "RSVM")):
         others = fits[fits["method"] == method].dropna(subset="seconds")
@@ -72,19 +73,19 @@ def _methods(run: Run) -> Iterator[Finding]:
                 f", {(both['status_other'] == CAPPED).sum()} of socp." if name == "socp" else ". RSVM has one start."
             )
             measured = f"fss {ours:.2g} s, {name} {other:.2g} s, over {len(both)} fits"
-            yield Finding(claim, measured, _verdict(other >= 10 * ours, other > ours), f"{capped} {note}")
+            yield Finding(claim, measured, grade(other >= 10 * ours, other > ours), f"{capped} {note}")
         solved = both[(both["status"] == SOLVED) & (both["status_other"] == SOLVED)]
         if name == "socp" and len(solved):
             difference = 100 * (solved["robust_error"] - solved["robust_error_other"]).abs().mean()
             measured = f"mean difference {difference:.2f} points over {len(solved)} fits"
-            yield Finding("solvers_agree", measured, _verdict(difference <= 1), note)
+            yield Finding("solvers_agree", measured, grade(difference <= 1), note)
 
 
 def _convergence(run: Run) -> Iterator[Finding]:
     for row in run.scores.itertuples():
         slope = "too few stages for a slope" if np.isnan(row.late_slope) else f"slope {row.late_slope:.1f}"
         measured = f"N = {row.per_class}: {slope}; gap {row.duality_gap:.2g} after {row.steps:,} steps"
-        verdict = _verdict(row.late_slope <= -2, row.late_slope <= -1)
+        verdict = grade(row.late_slope <= -2, row.late_slope <= -1)
         yield Finding(f"rate_{row.method}", measured, verdict, f"Synthetic data, {row.dimension} features.")
 
 
@@ -100,11 +101,12 @@ def _scaling(run: Run) -> Iterator[Finding]:
             measured = (
                 f"L = {count}, n = {items:,}: fss {fss[items]:.2g} s, socp {over}{socp.loc[items, 'seconds']:.2g} s"
             )
-            yield Finding("scales_better", measured, _verdict(ratios.iloc[-1] >= 15, ratios.iloc[-1] > 1), note)
+            yield Finding("scales_better", measured, grade(ratios.iloc[-1] >= 15, ratios.iloc[-1] > 1), note)
         if times := {solver: own[3000] for solver, own in (("fss", fss), ("auto", auto)) if 3000 in own.index}:
             measured = ", ".join(f"{solver} {seconds:.2g} s" for solver, seconds in times.items())
-            measured += "" if "fss" in times else "; fss did not finish within the cap"
-            verdict = _verdict(times.get("fss", np.inf) <= 1200, min(times.values()) <= 1200)
+            measured += "" if "fss" in times else "; fss met the cap, at this size or a smaller one"
+            known = "fss" in times or run.params["time_cap"] >= 1200
+            verdict = grade(times.get("fss", np.inf) <= 1200) if known else NOT_RUN
             yield Finding("three_thousand", f"L = {count}: {measured}", verdict, note)
 
 
@@ -116,7 +118,7 @@ def _structures(run: Run) -> Iterator[Finding]:
             ordered = min(mean["robust"], mean["chance"]) > mean["nominal"]
             ordered &= measure != "robust_error" or mean["robust"] > mean["chance"]
             large = mean["robust"] - mean["nominal"] >= (paper["socp"] - paper["nominal"]) / 2
-            verdict = _verdict(ordered and large, mean["robust"] > mean["nominal"])
+            verdict = grade(ordered and large, mean["robust"] > mean["nominal"])
             yield Finding(f"proteins_{measure.removesuffix('_error')}", _listed(mean), verdict, note)
 
         robust = accuracy(scores, "robust_error")
@@ -127,10 +129,10 @@ def _structures(run: Run) -> Iterator[Finding]:
         }
         if set(published) <= set(leads.index):
             own = leads.loc[list(published), "chance"]
-            verdict = _verdict(own.min() > 0 and own.mean() >= np.mean(list(published.values())) / 2, own.mean() > 0)
+            verdict = grade(own.min() > 0 and own.mean() >= np.mean(list(published.values())) / 2, own.mean() > 0)
             measured = f"mean lead {own.mean():.1f} points; ahead in {(own > 0).sum()} of {len(own)} pairs"
             yield Finding("listed_pairs", measured, verdict, note)
         for claim, method, points, share in (("pairs_rsvm", "chance", 5, 0.5), ("pairs_svm", "nominal", 15, 0.6)):
             found = (leads[method] > points).mean()
             measured = f"{found:.0%} of {len(leads)} pairs; mean lead {leads[method].mean():.1f} points"
-            yield Finding(claim, measured, _verdict(found > share, leads[method].mean() > 0), note)
+            yield Finding(claim, measured, grade(found > share, leads[method].mean() > 0), note)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from signfit.report.claims import NOT_REPRODUCED, REPRODUCED, SAME_DIRECTION, Finding
+from signfit.report.claims import Finding, grade
 from signfit.report.pages.solver_comparison import primal_gaps
 from signfit.report.papers.pairwise_claims import judge_kato
 from signfit.report.run import Run
@@ -35,7 +35,7 @@ def _water(run: Run, dataset: str) -> Iterator[Finding]:
             f"{METRIC_NAMES[metric]} {pairs['conventional'].mean():.3f} to {pairs['sign_constrained'].mean():.3f} "
             f"(better in {better:.0%}, worse in {worse:.0%})"
         )
-    verdict = REPRODUCED if strong else SAME_DIRECTION if positive else NOT_REPRODUCED
+    verdict = grade(strong, positive)
     yield Finding("ecoli_substitute", ", ".join(parts), verdict, f"{len(pairs):,} trials. {run.about(dataset)}")
 
 
@@ -51,13 +51,13 @@ def _solvers(run: Run, dataset: str) -> Iterator[Finding]:
             "sdca_faster",
             f"SDCA ahead at {ahead.sum()} of {len(gaps)} epochs; "
             f"last gap {last['sdca']:.1e}, against {min(small, large):.1e} for Pegasos",
-            REPRODUCED if (ahead.mean() > 0.5) == run.published["sdca_faster"][dataset] else NOT_REPRODUCED,
+            grade((ahead.mean() > 0.5) == run.published["sdca_faster"][dataset]),
             run.about(dataset),
         )
     factor = max(small, large) / min(small, large)
     yield Finding(
         "batch_size",
         f"gaps of {small:.1e} and {large:.1e} after {len(gaps)} epochs",
-        REPRODUCED if factor <= 2 else SAME_DIRECTION if factor <= 10 else NOT_REPRODUCED,
+        grade(factor <= 2, factor <= 10),
         run.about(dataset),
     )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from signfit.report.claims import NOT_REPRODUCED, NOT_RUN, REPRODUCED, SAME_DIRECTION, Finding
+from signfit.report.claims import NOT_RUN, Finding, grade
 from signfit.report.pages.smo_variants import variant_label
 from signfit.report.potential_results import OVER_CAP, cross_validated, number_text, score_text
 from signfit.report.run import Run
@@ -24,7 +24,7 @@ def judge(run: Run) -> Iterator[Finding]:
         scaling = "table4" if params.get("kernel") == "dyadic" else "table3"
         item = {"potential_comparison": "table1", "smo_variants": "table2", "potential_scaling": scaling}.get(run.study)
         if item and (paper := run.published[item].get(dataset)):
-            tables = {name: frame[frame["dataset"] == dataset] for name, frame in run.tables.items()}
+            tables = run.only(dataset).tables
             rule = {"table1": _table1, "table2": _table2, "table3": _table3, "table4": _table4}[item]
             note = f"{run.about(dataset)} Cap: {params['time_cap']:g} CPU-seconds a run."
             for claim, measured, verdict in rule(tables, paper, params["time_cap"]):
@@ -32,9 +32,7 @@ def judge(run: Run) -> Iterator[Finding]:
 
 
 def _verdict(reproduced: bool, same_direction: bool, *needed: float) -> str:
-    if np.isnan(needed).any():
-        return NOT_RUN
-    return REPRODUCED if reproduced else SAME_DIRECTION if same_direction else NOT_REPRODUCED
+    return NOT_RUN if np.isnan(needed).any() else grade(reproduced, same_direction)
 
 
 def _time_ratio(potential: float, libsvm: float, published: float, cap: float) -> tuple[str, str]:

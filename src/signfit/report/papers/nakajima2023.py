@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from signfit.report.claims import NOT_REPRODUCED, REPRODUCED, SAME_DIRECTION, Finding
+from signfit.report.claims import Finding, grade
 from signfit.report.pages.epoch_time import mean_pieces, mean_seconds
 from signfit.report.run import Run
 from signfit.report.sign_gain import paired
@@ -18,10 +18,6 @@ def judge(run: Run) -> Iterator[Finding]:
             yield from _water(run, dataset)
 
 
-def _verdict(strong: bool, weak: bool) -> str:
-    return REPRODUCED if strong else SAME_DIRECTION if weak else NOT_REPRODUCED
-
-
 def _water(run: Run, dataset: str) -> Iterator[Finding]:
     pairs = paired(run.scores.query("dataset == @dataset"), "accuracy")
     gains = pairs.pivot_table(index="size", columns="loss", values="gain")
@@ -29,7 +25,7 @@ def _water(run: Run, dataset: str) -> Iterator[Finding]:
         "signs_help",
         f"gain in {(gains > 0).sum(axis=None)} of {gains.size} pairs of loss and size; "
         f"mean {gains.mean(axis=None):+z.3f}",
-        _verdict((gains > 0).all(axis=None), (gains.mean() > 0).all()),
+        grade((gains > 0).all(axis=None), (gains.mean() > 0).all()),
         run.about(dataset),
     )
     if quarter := len(gains) // 4:
@@ -38,7 +34,7 @@ def _water(run: Run, dataset: str) -> Iterator[Finding]:
             "fewer_rows",
             f"gain {few.mean():+z.3f} up to {gains.index[quarter - 1]} rows, "
             f"{many.mean():+z.3f} from {gains.index[-quarter]}",
-            _verdict((few > many.clip(lower=0)).all(), few.mean() > max(many.mean(), 0)),
+            grade((few > many.clip(lower=0)).all(), few.mean() > max(many.mean(), 0)),
             run.about(dataset),
         )
 
@@ -53,7 +49,7 @@ def _epoch_time(run: Run) -> Iterator[Finding]:
         measured += f"; takes {ratios.min():.1f} to {ratios.max():.1f} times as long"
     if capped := len(seconds) - len(ratios):
         measured += f"; over the cap at {capped}"
-    yield Finding("quadratic_faster", measured, _verdict(faster.all(), faster.mean() > 0.5), note)
+    yield Finding("quadratic_faster", measured, grade(faster.all(), faster.mean() > 0.5), note)
     if len(pieces):
         share, later, published = pieces["first"] / pieces.index, pieces["later"], run.published
         close = share.between(published["first_epoch_share"] / 2, published["first_epoch_share"] * 2).all()
@@ -61,7 +57,7 @@ def _epoch_time(run: Run) -> Iterator[Finding]:
             "few_pieces",
             f"{share.min():.1%} to {share.max():.1%} of d in the first epoch, "
             f"{later.min():.1f} to {later.max():.1f} afterwards",
-            _verdict(
+            grade(
                 close and (later < published["later_pieces"]).all(), ((share < 0.1) & (later < pieces["first"])).all()
             ),
             note,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from signfit.report.claims import NOT_REPRODUCED, REPRODUCED, SAME_DIRECTION, Finding
+from signfit.report.claims import Finding, grade
 from signfit.report.pairwise_comparison import SMALLEST_GAIN, compares_signs, count_better, gains, task_gains
 from signfit.report.run import Run
 
@@ -20,7 +20,7 @@ def _cases(run: Run) -> Iterator[tuple[pd.DataFrame, pd.DataFrame, str]]:
 
 def _verdict(holds: bool, table: pd.DataFrame) -> str:
     leans = table["gain"].mean() >= SMALLEST_GAIN and count_better(table) > len(table) / 2
-    return REPRODUCED if holds else SAME_DIRECTION if leans else NOT_REPRODUCED
+    return grade(holds, leans)
 
 
 def _size_of_gain(run: Run, table: pd.DataFrame, note: str) -> Finding:
@@ -47,9 +47,8 @@ def judge_tajima(run: Run) -> Iterator[Finding]:
                 f"best {means[method].max():.3f} at {means[method].idxmax():g}/n"
                 for method in means
             )
-            verdict = SAME_DIRECTION if (weakest > strongest).all() else NOT_REPRODUCED
-            best = (weakest >= means.max() - SMALLEST_GAIN).all()
-            yield Finding("pairwise_weak_regularisation", measured, REPRODUCED if best else verdict, note)
+            verdict = grade((weakest >= means.max() - SMALLEST_GAIN).all(), (weakest > strongest).all())
+            yield Finding("pairwise_weak_regularisation", measured, verdict, note)
 
 
 def judge_kato(run: Run) -> Iterator[Finding]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from signfit.report.claims import NOT_REPRODUCED, REPRODUCED, SAME_DIRECTION, Finding
+from signfit.report.claims import Finding, grade
 from signfit.report.pages.convergence import last_checkpoint
 from signfit.report.papers.pairwise_claims import judge_tajima
 from signfit.report.run import Run
@@ -26,16 +26,16 @@ def _convergence(run: Run, dataset: str) -> Iterator[Finding]:
     ratios = errors["frank_wolfe"] / errors["projected_gradient"]
     far_ahead, measured = (ratios <= 0.5).all(), "error ratio at the last checkpoint: "
     measured += ", ".join(f"{ratio:.2f} at {label}" for ratio, label in zip(ratios, printed["label"], strict=True))
-    weaker = SAME_DIRECTION if (ratios < 1).all() else NOT_REPRODUCED
+    ahead = (ratios < 1).all()
     if dataset.startswith("cora"):
         traces = run.tables["traces"].query("dataset == @dataset and grid == 'over_n'")
         curves = traces.pivot(index=["grid_value", "iteration"], columns="method", values="objective").reset_index()
         behind = curves["iteration"][curves["frank_wolfe"] >= curves["projected_gradient"]].to_numpy().max(initial=0)
         measured += f"; ahead at every λ after iteration {behind}" if behind < curves["iteration"].max() else ""
         early = behind <= run.published["cora_crossover"]
-        yield Finding("cora_convergence", measured, REPRODUCED if far_ahead and early else weaker, note)
+        yield Finding("cora_convergence", measured, grade(far_ahead and early, ahead), note)
     elif dataset == "mnist":
-        yield Finding("mnist_convergence", measured, REPRODUCED if far_ahead else weaker, note)
+        yield Finding("mnist_convergence", measured, grade(far_ahead, ahead), note)
 
     worst = printed["gap"].max()
     gaps, others = (
@@ -44,6 +44,6 @@ def _convergence(run: Run, dataset: str) -> Iterator[Finding]:
     yield Finding(
         "vanishing_gap",
         f"relative gap {gaps}",
-        REPRODUCED if worst <= 0.01 else SAME_DIRECTION if worst <= 0.5 else NOT_REPRODUCED,
+        grade(worst <= 0.01, worst <= 0.5),
         note + (f" Without the division by n: {others}." if others else ""),
     )
