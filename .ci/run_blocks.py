@@ -1,4 +1,4 @@
-"""Follow a Markdown page in the current folder: run its sh and python blocks, and save each yaml block as the config."""
+"""Follow a Markdown page here: run its sh and python blocks, and save each yaml block as the config."""
 
 import re
 import subprocess

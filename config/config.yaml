@@ -60,6 +60,7 @@ datasets:
     url: https://people.cs.umass.edu/~mccallum/data/cora-classify.tar.gz
   cora_titles:
     format: cora_terms
+    substitute: true
     description: >-
       TF-IDF weights of the titles of 11,694 Cora papers, five subjects against the other five (a substitute for
       Tajima's 15,396 papers)
@@ -106,6 +107,7 @@ datasets:
   # Proteins.
   yeast_funcat:
     format: funcat
+    substitute: true
     description: >-
       4,442 yeast proteins in twelve top-level FunCat classes (a substitute for the papers' 3,583 proteins and their
       classes)
@@ -165,6 +167,7 @@ datasets:
   # Water quality. The variables and signs of water_hk are those of Kato's section 6.1, with Kjeldahl for total nitrogen.
   water_hk:
     format: table
+    substitute: true
     description: >-
       Hong Kong rivers from 2011 to 2020, E. coli above 500 per 100 mL (a substitute for Kato's measurements, which are
       not public)
@@ -242,8 +245,9 @@ datasets:
   # Nakajima names neither variables nor signs, so those of the next three are ours.
   water_nyc_top:
     format: table
+    substitute: true
     description: >-
-      New York Harbor, top samples, faecal coliforms above the median (the city's full record, a substitute for
+      New York Harbor, top samples, faecal coliforms above the median (all complete rows, a substitute for
       Nakajima's 534-row extract)
     credit: New York City Department of Environmental Protection
     target: {column: Top Fecal Coliform Bacteria (Cells/100mL), positive_above: median}
@@ -267,8 +271,9 @@ datasets:
         - url: https://data.cityofnewyork.us/api/views/5uug-f49n/rows.csv?accessType=DOWNLOAD
   water_nyc_bottom:
     format: table
+    substitute: true
     description: >-
-      New York Harbor, bottom samples, faecal coliforms above the median (the city's full record, a substitute for
+      New York Harbor, bottom samples, faecal coliforms above the median (all complete rows, a substitute for
       Nakajima's 523-row extract)
     credit: New York City Department of Environmental Protection
     target: {column: Bottom Fecal Coliform Bacteria (Cells/100mL), positive_above: median}
@@ -292,6 +297,7 @@ datasets:
         - url: https://data.cityofnewyork.us/api/views/5uug-f49n/rows.csv?accessType=DOWNLOAD
   water_india:
     format: table
+    substitute: true
     description: >-
       Indian water monitoring stations from 2003 to 2014, faecal coliforms above the median (all complete rows, a
       substitute for Nakajima's 896-row extract)
@@ -373,6 +379,7 @@ datasets:
   # entries. A mirror that holds fewer of SCOPe's domains yields other ones; structures.csv lists those that were used.
   scop15:
     format: structures
+    substitute: true
     description: >-
       Cα traces of SCOPe 2.07 domains below 40% identity: from each of the paper's 15 superfamilies, the first 10 by id
       that have coordinates and a resolution. A substitute for the paper's own 150 domains, which it does not list

@@ -61,17 +61,22 @@ def snakemake_arguments(given: Sequence[str]) -> list[str]:
     """The user's arguments, then ours: Snakemake's options take lists, and would swallow a target that came after."""
     from signfit.pipeline.config_files import read_yaml
 
-    arguments = list(given)
-    options = {argument.partition("=")[0] for argument in given}
-    for position, argument in enumerate(given[:-1]):
-        packaged = project_root() / "profiles" / given[position + 1]
-        if argument == "--profile" and not Path(given[position + 1]).exists() and packaged.is_dir():
-            arguments[position + 1] = str(packaged)
-    if CONFIG.exists() and not options & {"--configfile", "--configfiles"}:
-        # Snakemake would report a syntax error without its line.
-        read_yaml(CONFIG)
-        arguments += ["--configfile", str(CONFIG)]
-    limits = ("-c", "-j", "--cores", "--jobs", "--profile")
-    if not any(option.startswith(limits) for option in options):
+    parser = argparse.ArgumentParser(prog="signfit run", add_help=False, allow_abbrev=False)
+    parser.add_argument("--configfile", "--configfiles", nargs="+", default=[str(CONFIG)] if CONFIG.exists() else [])
+    parser.add_argument("--profile")
+    known, arguments = parser.parse_known_args(given)
+    files = [name for name in known.configfile if Path(name).suffix in (".yaml", ".yml", ".json")] or known.configfile
+    arguments[:0] = [name for name in known.configfile if name not in files]
+    # Snakemake would report a missing file with a traceback, and a syntax error without its line.
+    for name in files:
+        if not read_yaml(name):
+            raise InputError(f"{name}: the file has no settings. `signfit init` writes an example.")
+    if files:
+        arguments += ["--configfile", *files]
+    if known.profile:
+        packaged = project_root() / "profiles" / known.profile
+        is_packaged = packaged.is_dir() and not Path(known.profile).exists()
+        arguments += ["--profile", str(packaged) if is_packaged else known.profile]
+    elif not any(argument.startswith(("-c", "-j", "--cores", "--jobs")) for argument in given):
         arguments += ["--cores", "all"]
     return [*arguments, "--snakefile", str(project_root() / "Snakefile")]

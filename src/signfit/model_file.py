@@ -1,6 +1,7 @@
 """Final models as JSON files: readable, versioned and safe to load."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, ClassVar
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from signfit.data.recipe import apply_recipe
+from signfit.data.sequences import clean_sequence
 from signfit.errors import InputError
 from signfit.pairwise.alignment import SmithWaterman
 from signfit.pairwise.representations import represent
@@ -92,10 +94,10 @@ class PairwiseModel(_LinearModel):
         """Align protein sequences with the training items and score them."""
         if not self.sequences:
             raise ValueError("This model was trained on ready similarities: use decision_function.")
-        if isinstance(sequences, str):
-            raise ValueError("Pass a list of sequences, not one string.")
+        if isinstance(sequences, str | Mapping) or not all(isinstance(sequence, str) for sequence in sequences):
+            raise ValueError("Pass a list of sequences, each as a string.")
         aligner = SmithWaterman(**self.alignment)
-        sequences = [str(sequence).replace("*", "") for sequence in sequences]
+        sequences = [clean_sequence(text, f"Sequence {number}", Counter()) for number, text in enumerate(sequences)]
         return self.decision_function(
             aligner.between(sequences, self.sequences, threads), aligner.self_scores(sequences)
         )

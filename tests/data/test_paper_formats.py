@@ -41,7 +41,7 @@ def test_adult():
     train = write("adult.data", row(30, "Private", "<=50K") + row(40, "?", ">50K") + "\n")
     test = write("adult.test", "|a comment\n" + row(50, "Private", ">50K."))
     data = prepare(format="adult", path=train, test_file=test)
-    assert data.feature_names[:4] == ["age", "workclass = ?", "workclass = Private", "fnlwgt"]
+    assert data.feature_names[:4] == ["age", "workclass = ? (unknown)", "workclass = Private", "fnlwgt"]
     assert data.features[:, :3].tolist() == [[30, 0, 1], [40, 1, 0], [50, 0, 1]]
     assert (data.targets[:, 0].tolist(), data.roles[:, 0].tolist()) == ([0, 1, 1], [TRAIN, TRAIN, TEST])
 

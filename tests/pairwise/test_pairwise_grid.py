@@ -74,3 +74,14 @@ def test_zero_matrix_gives_zero_weights():
 def test_refuses_labels_other_than_plus_and_minus_one():
     with pytest.raises(ValueError, match=r"-1 or \+1"):
         fit_grid(np.eye(2), [[0, 1]], [True], [1.0])
+
+
+def test_nearly_equal_items_with_opposite_labels_need_no_fallback(monkeypatch):
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(120, 30))
+    points[1] = points[0] + 0.1 * rng.normal(size=30)
+    X = np.exp(-np.square(points[:, None] - points).sum(axis=2) / 10)
+    labels = rng.choice([-1, 1], 120)
+    labels[:2] = 1, -1
+    monkeypatch.delattr("signfit.pairwise.grid.solve")
+    assert fit_grid(X, [labels, labels], [False, True], [1, 1e4]).gaps.max() <= 1e-3

@@ -9,8 +9,9 @@ from signfit import load_model
 from signfit.data.dataset import TEST, TRAIN, Dataset
 from signfit.errors import InputError
 from signfit.pairwise.alignment import SmithWaterman
-from signfit.pipeline.config import read_paper
+from signfit.pipeline.config_files import read_yaml
 from signfit.pipeline.schemas import complete, load_schema
+from signfit.project import project_root
 from signfit.report.page import Page
 from signfit.report.pages.pairwise import build
 from signfit.report.papers.pairwise_claims import judge_kato, judge_tajima
@@ -140,6 +141,7 @@ def test_verdicts_follow_the_gains(judge, paper, gains, verdict):
         for method, area in {"conventional": 0.7, "sign_constrained": 0.7 + gain * (1 + split / 100)}.items()
     ]
     tables = {"scores": pd.DataFrame(rows), "all_fits": pd.DataFrame(rows).assign(scored_on="test")}
-    findings = list(judge(make_run(tables, {}, read_paper(paper)["figures"])))
+    published = read_yaml(project_root() / f"config/published/{paper}.yaml")
+    findings = list(judge(make_run(tables, {}, published["figures"])))
     assert {finding.verdict for finding in findings} == {verdict}
-    assert {finding.claim_id for finding in findings} <= set(read_paper(paper)["claims"])
+    assert {finding.claim_id for finding in findings} <= set(published["claims"])

@@ -6,7 +6,7 @@ import pytest
 from signfit import cli
 from signfit.errors import InputError
 from signfit.pipeline import code_hash as hashing
-from signfit.pipeline.config import load_config, paper_names, read_paper
+from signfit.pipeline.config import load_config, paper_names
 from signfit.pipeline.config_files import read_yaml
 from signfit.pipeline.plan import Plan, parts
 from signfit.project import project_root
@@ -119,7 +119,7 @@ def test_every_claim_has_a_rule_and_an_experiment_of_its_paper():
     experiments = load_config().experiments
     assert len(paper_names()) == 5
     for paper in paper_names():
-        for claim in read_paper(paper)["claims"].values():
+        for claim in read_yaml(project_root() / f"config/published/{paper}.yaml")["claims"].values():
             assert claim.get("not_run") or (claim["rule"] and experiments[claim["experiment"]].paper == paper)
 
 
@@ -153,5 +153,39 @@ def test_init_writes_a_valid_config_and_overwrites_nothing(configure):
 def test_run_adds_only_what_the_user_left_out(configure):
     cli.main(["init"])
     assert cli.snakemake_arguments(["demo"])[:5] == ["demo", "--configfile", "config.yaml", "--cores", "all"]
-    assert cli.snakemake_arguments(["-c2", "--configfile", "x.yaml"])[:-2] == ["-c2", "--configfile", "x.yaml"]
-    assert Path(cli.snakemake_arguments(["--profile", "slurm"])[1], "config.yaml").exists()
+    with pytest.raises(InputError, match=r"x\.yaml: No such file"):
+        cli.snakemake_arguments(["--configfile", "x.yaml"])
+    Path("x.yaml").write_text("strict: true")
+    arguments = cli.snakemake_arguments(["-c2", "--configfile", "x.yaml", "demo"])
+    assert arguments[:-2] == ["demo", "-c2", "--configfile", "x.yaml"]
+    assert Path(cli.snakemake_arguments(["--profile=slurm"])[3], "config.yaml").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("experiments: {bental_scalng: false}", "Did you mean 'bental_scaling'"),
+        ("experiments: {kato_pairwse: {splits: 2}}", "Did you mean 'kato_pairwise'"),
+        ("datasets: {a: {formt: table}}", "a.formt: unknown key. Did you mean 'format'"),
+        ("experiments: {e: {study: small_sample, dataset: digits}}", "'digits' has no `signs`"),
+        ("experiments: {e: {study: small_sample, dataset: breast_cancer, C: nan}}", "C: must be a number"),
+        ("experiments: {e: {study: convergence, dataset: digits, per_dataset: {mnist: {}}}}", "no data set called"),
+        ("experiments: {a <b>: {study: convergence, dataset: digits}}", "cannot be a folder"),
+        ("datasets: {a: {format: table, path: ~$river.xlsx, target: y}}", "there is no file"),
+        ("datasets: {a: {format: table, path: river.csv, target: count, signs: {NO: 1, no: -1}}}", "named twice"),
+        ("datasets: {a: {format: hits, path: river.csv, labels: river.csv, label_columns: cont}}", "mean 'count'"),
+    ],
+)
+def test_more_mistakes(configure, text, message):
+    with pytest.raises(InputError, match=message):
+        configure(text)
+
+
+def test_built_in_experiments_let_go_of_a_replaced_data_set(configure):
+    experiments = configure("""
+        datasets:
+          mnist: false
+          adult: {format: table, path: river.csv, target: count}
+    """).experiments
+    assert experiments["tajima_convergence"].datasets == ["cora", "cora_titles"]
+    assert "knebel_scaling_rbf" not in experiments

@@ -10,6 +10,10 @@ properties:
     description: What the data are, for captions. Say so here if they are a substitute or synthetic.
     type: string
     default: ""
+  substitute:
+    description: Whether the data stand in for a paper's own, which marks every verdict that rests on them.
+    type: boolean
+    default: false
   credit:
     description: Who made the data.
     type: string

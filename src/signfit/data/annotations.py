@@ -6,9 +6,9 @@ import numpy as np
 
 from signfit.data.dataset import TEST, TRAIN, UNUSED, Dataset
 from signfit.data.id_table import IdTable
-from signfit.data.identifiers import index_ids
+from signfit.data.identifiers import id_key, index_ids
 from signfit.data.labels import read_coded_columns, read_labels
-from signfit.data.names import MISSING, find_name, name_key
+from signfit.data.names import MISSING, find_name, value_key
 from signfit.data.sources import Files, Spec
 from signfit.data.text import examples
 from signfit.errors import InputError
@@ -39,9 +39,9 @@ def annotate(data: Dataset, spec: Spec, files: Files) -> Dataset:
             f"({examples(data.predict_ids)})."
         )
     if "groups" in tables:
-        _add_groups(data, tables["groups"], unlabelled)
+        _add_groups(data, tables["groups"], unlabelled, positions)
     for table in tables.values():
-        data.notes += table.unmatched_notes(positions)
+        data.notes += table.notes + table.unmatched_notes(positions)
     return data
 
 
@@ -101,19 +101,16 @@ def _choose_tasks(data: Dataset, spec: Spec, table: IdTable) -> None:
         data.roles = data.roles[:, kept]
 
 
-def _add_groups(data: Dataset, table: IdTable, unlabelled: np.ndarray) -> None:
+def _add_groups(data: Dataset, table: IdTable, unlabelled: np.ndarray, positions: Mapping[str, int]) -> None:
     table.prefer_column("group", "cluster")
     if table.width != 1:
         raise InputError(f"{table.path}: it needs two columns, id and group, or else a column titled `group`.")
     table.take_header(table.recurs)
     group_of: dict[int, str] = {}
     for entry in table.entries:
-        group = entry.values[0]
-        if (
-            entry.item is not None
-            and name_key(group) not in MISSING
-            and group_of.setdefault(entry.item, group) != group
-        ):
+        # A group that is named after an item is an id, in which case matters.
+        group = id_key(entry.values[0]) if id_key(entry.values[0]) in positions else value_key(entry.values[0])
+        if entry.item is not None and group not in MISSING and group_of.setdefault(entry.item, group) != group:
             raise table.error(entry, f"{entry.identifier!r} is already in the group {group_of[entry.item]!r}.")
     if not group_of:
         raise InputError(f"{table.path}: it gives no item a group.")

@@ -19,6 +19,7 @@ from signfit.errors import InputError
 CENSORED_AS = {"limit": "read as their limit", "half": "with <x read as x/2 and >x as x"}
 _BOUNDS = {"<": -1, "≤": -1, ">": 1, "≥": 1}
 _PLAIN = re.compile(r"-?\d+(?:\.\d+)?")
+_GROUPED = re.compile(r"-?(0|[1-9]\d{0,2}(\.\d{3})?)")
 _DATE = re.compile(r"\d{1,4}([-/.]\d{1,2}){2}|\d{1,2}:\d\d|\d{4}-\d\d$|\d{1,2}[- ][a-z]{3,9}[- ]\d")
 _NEARLY_A_NUMBER = re.compile(r"[<>≤≥=~($€£+\- ]*[.,]?\d[\d.,' ]*(e[+-]?\d+)?(\D*|\s\D\S*)")
 
@@ -63,6 +64,12 @@ class CellRules:
 
     def is_missing(self, cell: object) -> bool:
         return math.isnan(self._words.get(value_key(cell), (0.0, 0))[0])
+
+    def category_keys(self, distinct: list[Any]) -> list[str | None]:
+        """None for a missing cell. Beside a plus sign, a dash is a value."""
+        keys = [value_key(cell) for cell in distinct]
+        has_plus = any(set(key) == {"+"} for key in keys)
+        return [key if (has_plus and key == "-") or not self.is_missing(key) else None for key in keys]
 
     def parse(self, cell: object) -> tuple[float, int] | None:
         """Return the value and its bound (-1 for `<`, 1 for `>`), NaN if missing, or None if it is no number."""
@@ -121,8 +128,24 @@ def read_numbers(cells: pd.Series, rules: CellRules) -> Numbers:
         code = parsed.index(None)
         place = place_of(cells, int(np.argmax(codes == code)))
         raise InputError(f"{place}: {as_text(distinct[code])!r} is not a number. {_remedy(distinct[code], rules)}")
+    if rules.decimal == "." and not rules.thousands and (grouped := _dotted_thousands(distinct)) is not None:
+        raise InputError(
+            f"{place_of(cells, int(np.argmax(codes == grouped)))}: the point in {distinct[grouped]!r} may mark "
+            'thousands, since other cells have no decimals. If so, set `decimal: ","` and `thousands: "."`; if not, '
+            '`thousands: ","`.'
+        )
     table = np.array(parsed)
     return Numbers(table[codes, 0], table[codes, 1].astype(np.int8))
+
+
+def _dotted_thousands(distinct: list[Any]) -> int | None:
+    """A cell such as 1.200, in a column of whole numbers below 1000 and of others just like it."""
+    written = {code: cell for code, cell in enumerate(distinct) if isinstance(cell, str) and _PLAIN.fullmatch(cell)}
+    dotted = [code for code, cell in written.items() if "." in cell]
+    if len(dotted) == len(written) or not all(map(_GROUPED.fullmatch, written.values())):
+        return None
+    # Whatever drops the decimals of 30 would also drop the zeros of 1.200.
+    return next((code for code in dotted if written[code].endswith("0") or len(dotted) > 50), None)
 
 
 def holds_numbers(cells: pd.Series, rules: CellRules) -> bool:

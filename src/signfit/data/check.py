@@ -1,11 +1,13 @@
 """Quick checks of a data set's config, made before any job. They read no more of a file than its header."""
 
 import codecs
+import math
 from collections.abc import Iterator, Mapping
 
-from signfit.data.columns import open_table, plan_columns, target_rule
+from signfit.data.columns import open_table, plan_columns, predict_spec, target_rule
 from signfit.data.hit_columns import hit_column
-from signfit.data.names import find_name, value_keys
+from signfit.data.names import as_text, find_name, value_keys
+from signfit.data.rows import read_rows
 from signfit.data.signs import parse_sign
 from signfit.data.sources import Spec, downloads, local_files, main_files
 from signfit.errors import InputError
@@ -73,8 +75,10 @@ def _target_problems(spec: Spec) -> Iterator[str]:
     for key in ("positive_above", "positive_below"):
         if key in rule and rule[key] != "median":
             try:
-                float(rule[key])
+                is_number = math.isfinite(float(rule[key]))
             except ValueError:
+                is_number = False
+            if not is_number:
                 yield f"target.{key}: {rule[key]!r} is neither a number nor `median`."
 
 
@@ -85,6 +89,13 @@ def _annotation_problems(spec: Spec) -> Iterator[str]:
         yield "groups: they shape random splits, and `splits` fixes the split. Keep one."
     if spec["format"] == "hits":
         yield from _hit_problems(spec)
+    if "label_columns" in spec and (path := local_files(spec).get("labels")):
+        try:
+            header = [as_text(cell) for cell in next(read_rows(path, spec))[1]]
+            for column in spec["label_columns"]:
+                find_name(column, header, f"column of {path}")
+        except InputError as error:
+            yield f"label_columns: {error}"
 
 
 def _hit_problems(spec: Spec) -> Iterator[str]:
@@ -117,12 +128,12 @@ def _table_problems(spec: Spec) -> Iterator[str]:
     plan = None
     for key, path in sorted(files.items()):  # "path" sorts before "predict".
         try:
-            header, _ = open_table(path, spec)
-            if key != "predict":
-                plan = plan_columns(header, spec, path)
-                yield from plan.problems
-            elif plan:
-                for column in sorted(plan.required):
+            if plan:
+                header, _ = open_table(path, predict_spec(spec, plan.candidates) if key == "predict" else spec)
+                for column in sorted(plan.required) if key == "predict" else plan.used():
                     find_name(column, header, f"column of {path}")
+            elif key != "predict":
+                plan = plan_columns(open_table(path, spec)[0], spec, path)
+                yield from plan.problems
         except InputError as error:
             yield f"{key}: {error}"

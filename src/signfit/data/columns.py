@@ -49,7 +49,16 @@ def open_table(path: Path, spec: Spec) -> tuple[list[str], Iterator[Row]]:
     for key in ("features", "categorical", "ignore", "transforms", "signs", "keep"):
         wanted += [] if isinstance(spec.get(key), str | int) else spec.get(key, [])
     rows = read_rows(path, spec, list(filter(None, wanted)))
-    return [as_text(cell) for cell in next(rows)[1]], rows
+    header = [as_text(cell) for cell in next(rows)[1]]
+    # NumPy marks its header as a comment.
+    if header[0].startswith("# ") and name_key(header[0][2:]) in map(name_key, wanted):
+        header[0] = header[0][2:]
+    return header, rows
+
+
+def predict_spec(spec: Spec, features: list[str]) -> Spec:
+    """How to read the `predict:` file: its sheet and header are the ones that name the features."""
+    return {**spec, "features": features, "sheet": spec.get("predict_sheet")}
 
 
 def plan_columns(header: list[str], spec: Spec, path: Path) -> ColumnPlan:
@@ -65,6 +74,8 @@ def plan_columns(header: list[str], spec: Spec, path: Path) -> ColumnPlan:
     def find_all(key: str) -> dict[str, Any]:
         given = spec.get(key, {})
         found = {find(key, name): given[name] if isinstance(given, Mapping) else None for name in given}
+        if isinstance(given, Mapping) and "" not in found and len(found) < len(given):
+            plan.problems.append(f"{key}: a column is named twice, in different spellings.")
         return {column: value for column, value in found.items() if column}
 
     plan.target = find("target.column", target_rule(spec).get("column", ""))

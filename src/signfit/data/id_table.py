@@ -1,7 +1,7 @@
 """A file with one column of item ids: labels, groups or splits."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from signfit.data.identifiers import id_key
@@ -26,10 +26,10 @@ class IdTable:
     path: Path
     entries: list[Entry]
     """Every row, a header too, until `take_header` removes it."""
+    notes: list[str] = field(default_factory=list)
 
     @classmethod
     def read(cls, path: Path, spec: Spec, positions: Mapping[str, int]) -> "IdTable":
-        """The id column is the one with the most different known ids, wherever it stands."""
         rows = [(line, [as_text(cell) for cell in cells]) for line, cells in read_rows(path, spec)]
         width = max(len(cells) for _, cells in rows)
         if (
@@ -42,13 +42,7 @@ class IdTable:
             rows[0][1].insert(0, "")  # R writes no name above the ids.
         columns = list(zip(*(cells + [""] * (width - len(cells)) for _, cells in rows), strict=True))
         columns = [column for column in columns if any(column)]
-        known = [len(positions.keys() & map(id_key, set(column))) for column in columns]
-        if not max(known):
-            raise InputError(
-                f"{path}: none of its ids ({examples(columns[0][:4])}) is an id of the data "
-                f"({examples(list(positions)[:4])}). Ids must be the same, case included."
-            )
-        ids = columns.pop(known.index(max(known)))
+        ids = columns.pop(_id_column(columns, positions, path))
         entries = [
             Entry(line, identifier, positions.get(id_key(identifier)), values)
             for (line, _), identifier, *values in zip(rows, ids, *columns, strict=True)
@@ -75,6 +69,8 @@ class IdTable:
         first = self.entries[0]
         titled = name_key(first.identifier) in ("", "id")
         if first.item is None and (titled or not all(map(is_value, first.values))):
+            if not titled:
+                self.notes.append(f"Line {first.line} of {self.path.name} ({first.identifier!r}) was read as a header.")
             return self.entries.pop(0).values
         return None
 
@@ -95,3 +91,20 @@ class IdTable:
 
     def error(self, entry: Entry, message: str) -> InputError:
         return InputError(f"{self.path}, line {entry.line}: {message}")
+
+
+def _id_column(columns: list[tuple[str, ...]], positions: Mapping[str, int], path: Path) -> int:
+    """The one titled `id`, or else with the most known ids. In a cluster table that is the members'."""
+    known = [len(positions.keys() & map(id_key, set(column))) for column in columns]
+    if not max(known):
+        raise InputError(
+            f"{path}: none of its ids ({examples(columns[0][:4])}) is an id of the data "
+            f"({examples(list(positions)[:4])}). Ids must be the same, case included."
+        )
+    ranks = [
+        (count > 0 and name_key(column[0]) == "id", count, len(set(column)))
+        for column, count in zip(columns, known, strict=True)
+    ]
+    if len({column[1:] for column, rank in zip(columns, ranks, strict=True) if rank == max(ranks)}) > 1:
+        raise InputError(f"{path}: several columns could hold the ids. Give the right one the title `id`.")
+    return ranks.index(max(ranks))

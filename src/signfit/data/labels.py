@@ -27,7 +27,9 @@ def read_labels(table: IdTable, spec: Spec, items: int) -> tuple[np.ndarray, lis
         targets, names = _read_pairs(table, spec, items)
     if spec["unlisted"] == "negative":
         listed = {entry.item for entry in table.entries}
-        targets[[item for item in range(items) if item not in listed]] = 0
+        unlisted = [item for item in range(items) if item not in listed]
+        targets[unlisted] = 0
+        table.notes.append(f"Items that {table.path.name} does not list, all taken as negative: {len(unlisted):,}.")
     return targets, names
 
 
@@ -83,10 +85,27 @@ def _read_wide(table: IdTable, spec: Spec, items: int) -> tuple[np.ndarray, list
     targets, header = read_coded_columns(table, codes, items, expected)
     if {"0", "-1"} <= written:
         raise InputError(f"{table.path}: it has both 0 and -1. Use one for negative, and an empty cell for unknown.")
+    listed = targets[[entry.item for entry in table.entries if entry.item is not None]]
+    if np.isnan(listed).any() and not (listed == 0).any():
+        raise InputError(f"{table.path}: it has no 0, and an empty cell means unknown. Write 0 for a negative item.")
     names = [str(name) for name in spec.get("task_names") or header or [""] * table.width]
     if len(names) != table.width:
         raise InputError(f"{table.path}: it has {table.width} label columns, and `task_names` lists {len(names)}.")
     return targets, [name or f"task {number}" for number, name in enumerate(names, start=1)]
+
+
+def _refuse_lists(table: IdTable) -> None:
+    """A comma may be part of a name, so it counts only if a part is also a label by itself."""
+    alone = {value_key(entry.values[0]) for entry in table.entries}
+    for entry in table.entries:
+        cell = entry.values[0]
+        for mark in (mark for mark in ";|," if mark in cell):
+            if mark != "," or not alone.isdisjoint(map(value_key, cell.split(mark))):
+                raise table.error(
+                    entry,
+                    f'{cell!r} seems to hold several labels. If so, set `label_separator: "{mark}"`; if not, set it to '
+                    "a mark that no label has.",
+                )
 
 
 def _read_pairs(table: IdTable, spec: Spec, items: int) -> tuple[np.ndarray, list[str]]:
@@ -94,6 +113,8 @@ def _read_pairs(table: IdTable, spec: Spec, items: int) -> tuple[np.ndarray, lis
         raise InputError(f"{table.path}: id and label pairs have two columns, and this has {table.width + 1}.")
     table.take_header(table.recurs)
     separator = spec.get("label_separator")
+    if not separator:
+        _refuse_lists(table)
     spellings: dict[str, str] = {}
     pairs = []
     for entry in table.entries:

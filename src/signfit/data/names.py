@@ -11,9 +11,10 @@ Cell = str | float
 """Text, or a number that a spreadsheet stored as one."""
 
 MISSING = frozenset(
-    {"", "na", "n/a", "nan", "null", "-", "–", "—", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
+    {"", "na", "n/a", "nan", "null", "?", "-", "–", "—"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 )
-TRUTH_WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+TRUTH_WORDS = {"true": 1.0, "yes": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "n": 0.0}
 BINARY = TRUTH_WORDS | {"1": 1.0, "0": 0.0, "-1": 0.0}
 _INVISIBLE = str.maketrans({"\xa0": " ", "\0": "", "\u200b": "", "\ufeff": ""})
 _EXPONENT_FORM = re.compile(r"[+-]?\d(\.\d+)?e[+-]\d\d")

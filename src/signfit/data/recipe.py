@@ -53,9 +53,10 @@ def feature_names(step: Step) -> list[str]:
 def category_levels(cells: pd.Series, rules: CellRules) -> list[str]:
     """The categories present, each as it is first spelt."""
     spellings: dict[str, str] = {}
-    for cell in distinct_cells(cells)[1]:
-        if not rules.is_missing(cell):
-            spellings.setdefault(value_key(cell), as_text(cell))
+    distinct = distinct_cells(cells)[1]
+    for cell, key in zip(distinct, rules.category_keys(distinct), strict=True):
+        if key is not None:
+            spellings.setdefault(key, as_text(cell))
     return [spellings[key] for key in sorted(spellings)]
 
 

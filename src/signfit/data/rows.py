@@ -25,7 +25,7 @@ HEAD_LINES = 50
 def read_rows(path: Path, spec: Spec, wanted: Collection[object] = (), header: bool = True) -> Iterator[Row]:
     """Yield the rows that hold anything. The first is the one that names most of the `wanted` columns."""
     keys = {name_key(name) for name in wanted}
-    suffix = content_suffix(path)
+    suffix = _table_suffix(path)
     if suffix in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: {suffix} files cannot be read. Save the sheet as .xlsx or .csv.")
     source = _sheet_rows(path, spec, keys) if is_workbook(path) else _text_rows(path, spec, keys)
@@ -37,7 +37,14 @@ def read_rows(path: Path, spec: Spec, wanted: Collection[object] = (), header: b
 
 
 def is_workbook(path: Path) -> bool:
-    return content_suffix(path) in (".xlsx", ".xlsm")
+    return _table_suffix(path) in (".xlsx", ".xlsm")
+
+
+def _table_suffix(path: Path) -> str:
+    if path.suffix.lower() != ".zip":
+        return content_suffix(path)
+    with open_content(path) as member:
+        return Path(member.name).suffix.lower()
 
 
 def filled(cells: Iterable[Cell]) -> int:
@@ -95,6 +102,7 @@ def _text_rows(path: Path, spec: Spec, keys: set[str]) -> Iterator[Row]:
     if "\0" in head[0]:
         raise InputError(f"{path}: this is not {spec['encoding']} text. If it is UTF-16, set `encoding: utf-16`.")
     delimiter = spec.get("delimiter") or _choose_delimiter(head, keys)
+    delimiter = "\t" if delimiter in ("tab", r"\t") else delimiter
     reader = _split(chain(head, lines), delimiter, strict=True)
     line = 1
     try:

@@ -34,7 +34,7 @@ def read_sequences(paths: list[Path], encoding: str) -> Sequences:
             if not title.split():
                 raise InputError(f"{path}: a header has no id after its '>'.")
             identifier = as_text(title.split()[0])
-            sequence = _clean(residues, f"{path}, sequence {identifier!r}", changes)
+            sequence = clean_sequence(residues, f"{path}, sequence {identifier!r}", changes)
             if (key := id_key(identifier)) not in seen:
                 seen[key] = found.by_id[identifier] = sequence
             elif seen[key] == sequence:
@@ -60,7 +60,7 @@ def _fasta_lines(path: Path, encoding: str) -> Iterator[str]:
         raise InputError(f"{path}: the file holds no sequence.")
 
 
-def _clean(residues: str, place: str, changes: Counter[str]) -> str:
+def clean_sequence(residues: str, place: str, changes: Counter[str]) -> str:
     written = "".join(residues.split())
     if stray := _NOT_A_RESIDUE.search(written):
         raise InputError(f"{place}, position {stray.start() + 1}: {stray[0]!r} is not an amino acid.")

@@ -1,5 +1,6 @@
 """Where a data set's files are. The Snakefile imports this, so it needs the standard library alone."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -83,7 +84,10 @@ def _named_files(spec: Spec) -> dict[str, list[str]]:
 
 
 def _local_path(spec: Spec, file: str) -> Path:
-    return project_root() / "data" / "embedded" / file if spec.get("embedded") else Path(file).expanduser()
+    if spec.get("embedded"):
+        return project_root() / "data" / "embedded" / file
+    # Unlike pathlib's, this leaves a name such as ~$river.xlsx alone.
+    return Path(os.path.expanduser(file))  # noqa: PTH111
 
 
 @dataclass(frozen=True)

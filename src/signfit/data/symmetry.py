@@ -1,4 +1,4 @@
-"""What to do where the two directions of a pair have different scores."""
+"""Square matrices of scores: pairs whose two directions differ, and scores that point the wrong way."""
 
 import numpy as np
 
@@ -28,3 +28,13 @@ def symmetrise(scores: np.ndarray, rule: str) -> list[str]:
         outcome = {"max": "the larger serves for both", "mean": "their mean serves for both", "none": "both are kept"}
         notes.append(f"Pairs whose two directions differ, where {outcome[rule]}: {differing:,}.")
     return notes
+
+
+def shrinks_with_likeness(scores: np.ndarray) -> bool:
+    """Whether most items score lower against themselves than against a typical other, as with distances."""
+    votes = []
+    for item in range(0, len(scores), len(scores) // 500 + 1):
+        others = np.delete(scores[item], item)
+        if (others := others[~np.isnan(others)]).size and not np.isnan(scores[item, item]):
+            votes.append(scores[item, item] < np.median(others))
+    return 2 * sum(votes) > len(votes)

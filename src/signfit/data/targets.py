@@ -123,7 +123,7 @@ def _by_threshold(cells: pd.Series, rule: Mapping[str, Any], rules: CellRules, p
 
 def _by_class(cells: pd.Series, rule: Mapping[str, Any], rules: CellRules, place: str) -> Target:
     codes, distinct = distinct_cells(cells)
-    keys = [None if rules.is_missing(cell) else value_key(cell) for cell in distinct]
+    keys = rules.category_keys(distinct)
     spellings = {key: as_text(cell) for key, cell in reversed(list(zip(keys, distinct, strict=True))) if key}
     classes = sorted(spellings, key=lambda key: (float(key), "") if key.lstrip("-").isdecimal() else (np.inf, key))
     if len(classes) > MAX_CLASSES:

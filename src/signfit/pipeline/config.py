@@ -14,7 +14,9 @@ from signfit.pipeline.config_files import is_whole_entry, overlay, read_yaml
 from signfit.pipeline.schemas import Schema, combined_schema, complete, load_schema, problems, schema_names
 from signfit.project import project_root
 
-_UNSAFE_NAME = re.compile(r"[/\\{}\x00-\x1f]|^[.\s]|\s$|^$|^(index\.html|claims\.csv)$")
+# Snakemake takes these for its own placeholders, wherever they stand in a path.
+_PLACEHOLDER = re.compile(r"[{}]|<[a-z][a-z0-9_]*>")
+_UNSAFE_NAME = re.compile(r"[/\\\x00-\x1f]|^[.\s]|\s$|^$|^(index\.html|claims\.csv)$")
 _LONGEST_NAME = 100
 
 
@@ -53,23 +55,23 @@ def paper_names() -> list[str]:
     return sorted(path.stem for path in (project_root() / "config" / "published").glob("*.yaml"))
 
 
-def read_paper(name: str) -> dict[str, Any]:
-    return read_yaml(project_root() / "config" / "published" / f"{name}.yaml")
-
-
 def load_config(
     files: Iterable[Path | str] = (), overrides: Mapping[str, Any] | None = None, check_files: bool = True
 ) -> Config:
     """The built-in config, under the user's files, under `--config` values."""
     files = list(files)
     raw = read_yaml(project_root() / "config" / "config.yaml")
-    built_in = set(raw["experiments"])
+    shipped, built_in, replaced = set(raw["datasets"]), set(raw["experiments"]), set[str]()
+    found: list[str] = []
     for changes in [*map(read_yaml, files), overrides or {}]:
+        found += _unknown_entries(changes, raw)
         raw = overlay(raw, changes)
+        if isinstance(given := changes.get("datasets"), Mapping):
+            replaced |= {name for name, entry in given.items() if entry is False or is_whole_entry(entry)} & shipped
         if isinstance(given := changes.get("experiments"), Mapping):
             built_in -= {name for name, entry in given.items() if is_whole_entry(entry)}
     raw = complete(raw, load_schema("config"))
-    found = list(problems(raw, load_schema("config"), ""))
+    found += problems(raw, load_schema("config"), "")
     sections = {key: _entries(raw[key], key, found) for key in ("datasets", "experiments")}
 
     datasets = {}
@@ -81,6 +83,15 @@ def load_config(
     experiments = {}
     for name, entry in sections["experiments"].items():
         if spec := _checked(entry, f"experiments.{name}", "experiment", "study", "studies", found):
+            if name in built_in and replaced.intersection(spec["dataset"]):
+                # A paper's verdict must not rest on a user's data of the same name.
+                spec["dataset"] = [dataset for dataset in spec["dataset"] if dataset not in replaced]
+                if not spec["dataset"]:
+                    continue
+            if name in built_in:
+                # It may have been narrowed to some of its data sets.
+                unused = shipped.difference(spec["dataset"])
+                spec["per_dataset"] = {key: value for key, value in spec["per_dataset"].items() if key not in unused}
             experiment = _experiment(name, spec, entry, name in built_in, found)
             found += _reference_problems(experiment, sections["datasets"], datasets)
             experiments[name] = experiment
@@ -92,6 +103,22 @@ def load_config(
     return Config(datasets, experiments, mirror, offline, raw["strict"], raw["papers"])
 
 
+def _unknown_entries(changes: Mapping[str, Any], known: Mapping[str, Any]) -> Iterator[str]:
+    """Entries that change or remove another, where there is none of that name."""
+    for section, kind in (("datasets", "format"), ("experiments", "study")):
+        if not (isinstance(given := changes.get(section), Mapping) and isinstance(known[section], Mapping)):
+            continue
+        for name in (name for name in given if name not in known[section]):
+            hint = did_you_mean(name, known[section])
+            if given[name] is False:
+                yield f"{section}.{name}: there is nothing of that name to remove.{hint}"
+            elif isinstance(given[name], Mapping) and kind not in given[name]:
+                if typed := [key for key in given[name] if did_you_mean(key, [kind]).endswith("?")]:
+                    yield f"{section}.{name}.{typed[0]}: unknown key. Did you mean {kind!r}?"
+                elif hint.endswith("?"):
+                    yield f"{section}.{name}: there is nothing of that name to change.{hint}"
+
+
 def _entries(section: Any, key: str, found: list[str]) -> dict[str, Any]:
     """The entries that are not switched off with `false`. Their names become folder names."""
     entries = (
@@ -99,10 +126,10 @@ def _entries(section: Any, key: str, found: list[str]) -> dict[str, Any]:
     )
     folded: dict[str, str] = {}
     for name in entries:
-        if _UNSAFE_NAME.search(name) or len(name.encode()) > _LONGEST_NAME:
+        if _UNSAFE_NAME.search(name) or _PLACEHOLDER.search(name) or len(name.encode()) > _LONGEST_NAME:
             found.append(
                 f"{key}.{name}: this cannot be a folder's name. Use at most {_LONGEST_NAME} bytes, without slashes, "
-                "braces, a leading dot or spaces at the ends."
+                "braces, a <word>, a leading dot or spaces at the ends."
             )
         if folded.setdefault(name.casefold(), name) != name:
             found.append(f"{key}.{name}: differs from {folded[name.casefold()]!r} only in letter case.")
@@ -143,6 +170,7 @@ def _experiment(name: str, spec: dict[str, Any], entry: dict[str, Any], built_in
 
 def _reference_problems(experiment: Experiment, declared: Mapping[str, Any], valid: Mapping[str, Any]) -> Iterator[str]:
     place, formats = f"experiments.{experiment.name}", experiment.schema["x-formats"]
+    needs_signs = experiment.schema.get("x-needs-signs")
     if bool(formats) != bool(experiment.datasets):
         needs = "needs a" if formats else "makes its data, and takes no"
         yield f"{place}: the study {experiment.study} {needs} `dataset:`."
@@ -155,9 +183,11 @@ def _reference_problems(experiment: Experiment, declared: Mapping[str, Any], val
                 f"{place}.dataset: {name!r} has the format {valid[name]['format']}, "
                 f"and the study {experiment.study} takes {', '.join(formats)}."
             )
+        elif name in valid and needs_signs and not valid[name].keys() & {"signs", "signs_file"}:
+            yield f"{place}.dataset: the study {experiment.study} tests signs, and {name!r} has no `signs`."
     for name in experiment.per_dataset:
-        if name not in declared:
-            yield f"{place}.per_dataset: no data set is called {name!r}.{did_you_mean(name, experiment.datasets)}"
+        if name not in experiment.datasets:
+            yield f"{place}.per_dataset: it has no data set called {name!r}.{did_you_mean(name, experiment.datasets)}"
     if experiment.paper is not None and experiment.paper not in paper_names():
         yield f"{place}.paper: {experiment.paper!r} is unknown.{did_you_mean(experiment.paper, paper_names())}"
 
@@ -165,12 +195,12 @@ def _reference_problems(experiment: Experiment, declared: Mapping[str, Any], val
 def _file_problems(name: str, spec: dict[str, Any]) -> list[str]:
     found = []
     for key, path in local_files(spec).items():
-        if not path.exists():
+        if not os.path.exists(path):  # noqa: PTH110 (pathlib raises on a name that is too long)
             neighbours = [file.name for file in path.parent.iterdir()] if path.parent.is_dir() else []
             near = did_you_mean(path.name, neighbours)
             found.append(f"datasets.{name}.{key}: there is no file {path.absolute()}.{near if '?' in near else ''}")
-        elif re.search("[{}]", str(path)):
-            found.append(f"datasets.{name}.{key}: Snakemake cannot track {path}, which has braces. Rename it.")
+        elif _PLACEHOLDER.search(str(path)):
+            found.append(f"datasets.{name}.{key}: Snakemake cannot track {path}, with braces or a <word> in it.")
     try:
         return found or config_problems(name, spec)
     except InputError as error:

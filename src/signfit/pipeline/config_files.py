@@ -60,6 +60,10 @@ def _syntax_message(path: Path | str, text: str, error: yaml.MarkedYAMLError) ->
     hint = ""
     if "\t" in line:
         hint = " Indent with spaces, not tabs."
+    elif "\xa0" in text:
+        hint = " The file has no-break spaces, which come from pasting; replace them with plain ones."
+    elif line.startswith("```"):
+        hint = " Remove the Markdown fence."
     elif re.search(r":\s+-\s*($|[,}#])", line):
         hint = ' Put a minus sign in quotes: "-".'
     return f"{path}, line {number + 1}: {error.problem}.{hint}\n    {line.strip()}"
@@ -75,8 +79,9 @@ def overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
     merged = dict(base)
     for key, value in changes.items():
         both_mappings = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
-        if both_mappings and not is_whole_entry(value):
+        is_section = key in ("datasets", "experiments")
+        if both_mappings and (is_section or not is_whole_entry(value)):
             merged[key] = overlay(merged[key], value)
-        elif value is not None or key not in ("datasets", "experiments"):
+        elif value is not None or not is_section:
             merged[key] = value
     return merged

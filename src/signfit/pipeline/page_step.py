@@ -4,7 +4,7 @@ import re
 import shutil
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -35,11 +35,17 @@ def build_page(task: dict[str, Any], parts: Sequence[str], infos: Sequence[str],
         task["name"], task["study"], task["params"], tables, datasets, paper.get("figures", {}), task["per_dataset"]
     )
 
+    substitutes = [name for name in datasets if task["datasets"][name]["substitute"]]
     page, findings = Page(folder), list[Finding]()
     if parts:
         import_module(f"signfit.report.pages.{run.study}").build(run, page)
     if parts and paper:
-        findings += import_module(f"signfit.report.papers.{task['paper']}").judge(run)
+        judge = import_module(f"signfit.report.papers.{task['paper']}").judge
+        findings = [
+            replace(finding, on_substitute=name in substitutes)
+            for name, part in ({name: run.only(name) for name in datasets} or {layout.SYNTHETIC: run}).items()
+            for finding in judge(part)
+        ]
         if unknown := {finding.claim_id for finding in findings} - set(paper["claims"]):
             raise KeyError(f"{papers[0]} lacks the claims {sorted(unknown)}.")
     for name, frame in ({"scores": pd.DataFrame(columns=["dataset"])} | tables).items():
@@ -51,9 +57,8 @@ def build_page(task: dict[str, Any], parts: Sequence[str], infos: Sequence[str],
     hashes = {name: info["sha256"] for name, info in prepared.items()}
     write_json(folder / "provenance.json", {**task, "input_sha256": hashes, "software": builds})
     summary = {"name": run.name, "title": task["title"], "paper": task["paper"], "summaries": page.summaries}
-    write_json(
-        folder / "summary.json", {**summary, "datasets": list(datasets), "findings": list(map(asdict, findings))}
-    )
+    labels = [name + " (substitute)" * (name in substitutes) for name in datasets]
+    write_json(folder / "summary.json", {**summary, "datasets": labels, "findings": list(map(asdict, findings))})
     claims = claim_rows(paper, {run.name: findings}, {}) if paper else []
     write_html(
         folder / "index.html",

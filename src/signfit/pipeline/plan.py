@@ -17,7 +17,7 @@ from signfit.pipeline.fetch_records import fetch_record, missing_text
 from signfit.project import project_root
 
 Task = dict[str, Any]
-_CAPTION_KEYS = ("description", "credit")
+_CAPTION_KEYS = ("description", "substitute", "credit")
 
 
 def parts(experiment: Experiment, dataset: str) -> dict[str, Task]:
@@ -71,6 +71,8 @@ class Plan:
             folders = Path(target).parts
             if target == "demo":
                 names |= {name for name, entry in experiments.items() if entry.demo}
+            elif target in experiments and target not in ("all", "index"):
+                sys.exit(f"To run that experiment, name its page: {layout.PAGE.format(experiment=target)}")
             elif len(folders) > 2 and folders[0] == "results":
                 names.add(folders[1])
             elif target in ("all", "index") or folders[:1] == ("results",):

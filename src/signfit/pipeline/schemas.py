@@ -1,5 +1,6 @@
 """The config's schemas: lookup, defaults, and messages that name the key."""
 
+import math
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from functools import cache
@@ -72,6 +73,8 @@ def complete(value: Any, schema: Schema) -> Any:
 
 def _scalar(value: Any, schema: Schema, types: list[str]) -> Any:
     numeric = "number" in types or "integer" in types
+    if value is None and schema.get("default") == "":
+        return ""
     if isinstance(value, str):
         for option in schema.get("enum", []):
             if isinstance(option, str) and option.casefold() == value.casefold():
@@ -80,7 +83,7 @@ def _scalar(value: Any, schema: Schema, types: list[str]) -> Any:
             return _TRUTH.get(value.casefold(), value)
         if numeric and "string" not in types:
             try:
-                value = float(value)
+                value = value if math.isnan(float(value)) else float(value)
             except ValueError:
                 return value
     if isinstance(value, float) and value.is_integer() and "integer" in types and "number" not in types:
@@ -107,6 +110,7 @@ def _describe(error: ValidationError, place: str) -> Iterator[str]:
         yield f"{key}: {found!r} is not a choice.{did_you_mean(found, schema['enum'])}"
     elif error.validator == "type":
         wanted = " or ".join(_TYPE_NAMES[name] for name in _types(schema))
-        yield f"{key}: must be {wanted}, not {'empty' if found is None else repr(found)}."
+        hint = " Put it in quotes." if wanted == "text" and isinstance(found, float | bool) else ""
+        yield f"{key}: must be {wanted}, not {'empty' if found is None else repr(found)}.{hint}"
     else:
         yield f"{key}: {error.message}."

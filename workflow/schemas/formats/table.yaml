@@ -121,13 +121,15 @@ properties:
   delimiter:
     description: The character between cells. By default, whichever of tab, semicolon, comma and space divides the header.
     type: string
-    minLength: 1
-    maxLength: 1
+    pattern: '^(.|tab|\\t)$'
   sheet:
     description: The workbook's sheet. By default, the one that has the columns named here.
     type: string
+  predict_sheet:
+    description: The same for the `predict` file.
+    type: string
   columns:
-    description: Names for the columns of a file that has no header.
+    description: Names for the columns of a file that has no header. They apply to the `predict` file too.
     type: array
     items: {type: string}
     minItems: 2

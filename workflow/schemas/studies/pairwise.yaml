@@ -35,7 +35,7 @@ properties:
     items: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
     minItems: 1
     uniqueItems: true
-    default: [0.6, 0.45, 0.3, 0.2]
+    default: [0.4, 0.2, 0.1, 0.05, 0.025]
   splits:
     description: The number of random splits. With predefined splits, the number of shares that the tasks are dealt into.
     type: integer

@@ -4,6 +4,7 @@ description: >-
 type: object
 additionalProperties: false
 x-formats: [table, libsvm, matrix, idx, sklearn, adult, cora, cora_terms]
+x-needs-signs: true
 x-jobs: {repeats: repeats, per_job: 2500}
 x-resources: {mem_mb: 2000, runtime: 30}
 properties:

@@ -24,8 +24,8 @@ def read(spec: Spec, files: Files) -> Dataset:
     parts = []
     for path in (files.main()[0], files["test_file"]):
         comments = {number for number, line in enumerate(read_lines(path, spec["encoding"]), 1) if line[0] == "|"}
-        parts.append(read_frame(path, layout, COLUMNS, [], frozenset(comments)))
-    frame, rules = pd.concat(parts), CellRules()
+        parts.append(read_frame(path, layout, COLUMNS, [], dict.fromkeys(comments)))
+    frame, rules = pd.concat(parts).replace("?", "? (unknown)"), CellRules()
     steps: list[Step] = [
         {"column": column, "transform": "none"}
         if column in NUMERIC
@@ -37,7 +37,7 @@ def read(spec: Spec, files: Files) -> Dataset:
     target = read_target(frame["income"], {"positive": ">50K"}, rules, files.main()[0])
     if (gaps := np.isnan(features).any(axis=1) | np.isnan(target.values)).any():
         raise InputError(f"{frame.index[np.argmax(gaps)]}: a cell is empty, which the published files never have.")
-    target.notes.append("Numbers are unscaled, and each category is a 0/1 feature, the unknown value '?' included.")
+    target.notes.append("Numbers are unscaled, and each category is a 0/1 feature, the unknown value included.")
     return target.dataset(
         ids=[str(row + 1) for row in range(len(frame))],
         features=features,

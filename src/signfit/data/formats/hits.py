@@ -14,7 +14,7 @@ from signfit.data.identifiers import check_item_count, id_key
 from signfit.data.names import as_text, find_name
 from signfit.data.sequences import read_sequences
 from signfit.data.sources import Files, Spec
-from signfit.data.symmetry import symmetrise
+from signfit.data.symmetry import shrinks_with_likeness, symmetrise
 from signfit.data.text import examples, read_lines
 from signfit.errors import InputError
 
@@ -62,6 +62,11 @@ def read(spec: Spec, files: Files) -> Dataset:
         add(predict, first_new=known)  # Its hits among the known items must not change what is learnt.
     scores = np.full((len(items.ids), len(items.ids)), np.nan)
     np.fmax.at(scores, (np.asarray(queries), np.asarray(targets)), np.asarray(values))
+    if shrinks_with_likeness(scores):
+        raise InputError(
+            f"{files.main()[0]}: by the column read as {spec['score']}, items resemble themselves less than others, as "
+            "with E-values. List the file's columns in their order under `columns:`."
+        )
 
     hits_per_query = np.array([np.count_nonzero(~np.isnan(row)) for row in scores])
     notes = [

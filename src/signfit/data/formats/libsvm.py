@@ -117,7 +117,7 @@ def _read_signs(path: Path, encoding: str) -> list[int] | dict[int, int]:
     rows = {
         number: words
         for number, line in enumerate(read_lines(path, encoding), start=1)
-        if (words := re.findall(r"[^\s,;:\"']+", line.partition("#")[0]))
+        if (words := re.findall(r"[^\s,;:\"'\[\]]+", line.partition("#")[0]))
     }
     titles = [word.lower() for word in next(iter(rows.values()), []) if word.isalpha()]
     if {"sign", "signs"} & set(titles):

@@ -11,7 +11,7 @@ from signfit.data.identifiers import check_item_count, id_key, index_ids
 from signfit.data.names import Cell, as_text
 from signfit.data.rows import filled, read_rows
 from signfit.data.sources import Files, Spec
-from signfit.data.symmetry import symmetrise
+from signfit.data.symmetry import shrinks_with_likeness, symmetrise
 from signfit.data.text import examples
 from signfit.errors import InputError, did_you_mean
 
@@ -23,10 +23,10 @@ def read(spec: Spec, files: Files) -> Dataset:
     for row, identifier in enumerate(ids):
         if (gaps := np.isnan(scores[row])).any():
             raise InputError(f"{path}: {identifier!r} and {ids[np.argmax(gaps)]!r} have no score in either direction.")
-    if not scores.diagonal().any() and scores.min() >= 0:
+    if shrinks_with_likeness(scores) or (not scores.diagonal().any() and scores.min() >= 0):
         raise InputError(
-            f"{path}: its diagonal is zero, as for distances. Similarities grow with likeness, and an item's "
-            "similarity to itself belongs on the diagonal."
+            f"{path}: its diagonal is zero or low, as for distances and E-values. Similarities grow with likeness, and "
+            "an item's similarity to itself belongs on the diagonal."
         )
     return annotate(Dataset(ids=ids, similarity=scores, notes=notes), spec, files)
 
@@ -42,6 +42,7 @@ def _read_square(path: Path, spec: Spec) -> tuple[list[str], np.ndarray]:
     rules = CellRules.from_spec(spec)
     scores = np.full((len(header), len(header)), np.nan)
     lines: dict[int, int] = {}
+    lengths = np.zeros(len(header), int)
     for line, cells in rows:
         key = id_key(cells[0])
         position = columns[key] + 1 if key in columns else 0 if key and key == id_key(header[0]) else None
@@ -55,7 +56,7 @@ def _read_square(path: Path, spec: Spec) -> tuple[list[str], np.ndarray]:
         if filled(cells[len(header) + 1 :]):
             raise InputError(f"{path}, line {line}: it has more scores than the header has ids.")
         values = _parse_scores(cells[1 : len(header) + 1], rules, f"{path}, line {line}")
-        scores[position, : len(values)] = values
+        scores[position, : len(values)], lengths[position] = values, len(values)
 
     first = 0 if 0 in lines else 1
     ids = header[first:]
@@ -66,13 +67,13 @@ def _read_square(path: Path, spec: Spec) -> tuple[list[str], np.ndarray]:
             f"{path}, line {lines[extra[0]]}: it has more scores than there are rows. Is the row of {header[0]!r} lost?"
         )
     scores = scores[first:, : len(ids)]
-    _refuse_short_rows(scores, [lines[position] for position in range(first, len(header))], path)
+    _refuse_short_rows(scores, lengths[first:], [lines[position] for position in range(first, len(header))], path)
     return ids, scores
 
 
-def _refuse_short_rows(scores: np.ndarray, lines: list[int], path: Path) -> None:
+def _refuse_short_rows(scores: np.ndarray, lengths: np.ndarray, lines: list[int], path: Path) -> None:
     """Only a lower triangle may stop early: any other short row may have lost a cell, which shifts the rest."""
-    short = np.flatnonzero(np.isnan(scores[:-1, -1]))
+    short = np.flatnonzero(lengths[:-1] < len(scores))
     if short.size and not all(np.isnan(scores[row, row + 1 :]).all() for row in range(len(scores))):
         raise InputError(f"{path}, line {lines[short[0]]}: it has fewer scores than the header has ids.")
 

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from signfit.data.cells import CENSORED_AS, CellRules, distinct_cells, holds_numbers, read_numbers
-from signfit.data.columns import SPLIT_SIDES, ColumnPlan, open_table, plan_columns, target_rule
+from signfit.data.columns import SPLIT_SIDES, ColumnPlan, open_table, plan_columns, predict_spec, target_rule
 from signfit.data.dataset import Dataset
-from signfit.data.frames import MAX_CELLS, read_frame
+from signfit.data.frames import MAX_CELLS, SkippedLines, read_frame
 from signfit.data.names import as_text, name_key, value_key, value_keys
 from signfit.data.recipe import (
     Step,
@@ -39,8 +39,10 @@ def read(spec: Spec, files: Files) -> Dataset:
     if plan.problems:
         raise InputError("\n".join(plan.problems))
     notes: list[str] = []
-    skipped = frozenset(spec["skip_lines"])
+    skipped: SkippedLines = dict.fromkeys(spec["skip_lines"])
     frame = pd.concat([read_frame(path, spec, plan.used(), notes, skipped) for path in paths])
+    if "features" not in spec and (untitled := [place for place, name in enumerate(header[:-1], 1) if not name]):
+        notes.append(f"Columns left out for lack of a title, by position: {examples(untitled)}.")
     rows_read = len(frame)
     dropped: dict[str, int] = {}
     frame = _filter_rows(frame, plan, rules, dropped)
@@ -85,7 +87,9 @@ def read(spec: Spec, files: Files) -> Dataset:
 def _filter_rows(frame: pd.DataFrame, plan: ColumnPlan, rules: CellRules, dropped: dict[str, int]) -> pd.DataFrame:
     for column, condition in plan.keep.items():
         if isinstance(condition, Mapping):
-            values = read_numbers(frame[column], rules).values
+            numbers = read_numbers(frame[column], rules)
+            # A cell such as >10 lies just beyond its limit.
+            values = np.nextafter(numbers.values, np.choose(numbers.bounds + 1, [-np.inf, numbers.values, np.inf]))
             kept = (values >= float(condition.get("min", -np.inf))) & (values <= float(condition.get("max", np.inf)))
         else:
             codes, distinct = distinct_cells(frame[column])
@@ -108,7 +112,8 @@ def _choose_features(
 ) -> list[dict[str, Any]]:
     def is_measurement(column: str) -> bool:
         # Dates and ids often come as numbers, and then only the title gives them away.
-        return not _DATE_OR_ID.fullmatch(name_key(column).replace("_", " ")) and holds_numbers(frame[column], rules)
+        words = name_key(re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", column))
+        return not _DATE_OR_ID.fullmatch(words) and holds_numbers(frame[column], rules)
 
     chosen = [column for column in plan.candidates if column in plan.required or is_measurement(column)]
     if left_out := [column for column in plan.candidates if column not in chosen]:
@@ -146,7 +151,7 @@ def _encode(
 
 def _missing_cells(cells: pd.Series, rules: CellRules) -> np.ndarray:
     codes, distinct = distinct_cells(cells)
-    return np.array([rules.is_missing(cell) for cell in distinct])[codes]
+    return np.array([key is None for key in rules.category_keys(distinct)])[codes]
 
 
 def _encode_categories(step: dict[str, Any], cells: pd.Series, rules: CellRules, path: Path) -> np.ndarray:
@@ -186,9 +191,12 @@ def _step_signs(step: Step, plan: ColumnPlan) -> list[int]:
 
 
 def _add_predict_rows(data: Dataset, path: Path, spec: Spec, plan: ColumnPlan) -> None:
+    columns = [step["column"] for step in data.recipe["steps"]]
+    spec = predict_spec(spec, columns)
     header, _ = open_table(path, spec)
     id_column = plan.id if plan.id and name_key(plan.id) in map(name_key, header) else None
-    columns = [step["column"] for step in data.recipe["steps"]]
+    if plan.id and not id_column:
+        data.notes.append(f"{path.name} has no column {plan.id!r}, so its rows are named by their lines.")
     frame = read_frame(path, spec, columns + ([id_column] if id_column else []), data.notes)
     features = apply_recipe(data.recipe, frame)
     usable = ~np.isnan(features).any(axis=1)
