@@ -580,6 +580,7 @@ experiments:
     study: robust_scaling
     paper: bental2012
     title: Training time of the robust SVM against the number of items
+    time_cap: 60
   # Tables 2 and 3, and Figure 7.
   bental_scop:
     study: robust_structures

@@ -66,10 +66,11 @@ def gain_sentence(scores: pd.DataFrame, metric: str) -> str:
     """At which sizes the signs help, by how much at both ends. Several losses are averaged."""
     pairs = paired(scores, metric)
     tested = _tested(pairs.groupby(["size", "split"])[[*METHODS, "gain"]].mean().reset_index())
-    clauses = []
+    ranges: dict[str, list[str]] = {}
     for verdict, run in groupby(tested.index, key=tested["verdict"].get):
         sizes = list(run)
-        clauses.append(f"{_VERDICTS[verdict]} with {sizes[0]}" + (f" to {sizes[-1]}" if sizes[1:] else ""))
+        ranges.setdefault(_VERDICTS[verdict], []).append(f"{sizes[0]}" + (f" to {sizes[-1]}" if sizes[1:] else ""))
+    clauses = [f"{verdict} with {', '.join(spans)}" for verdict, spans in ranges.items()]
     digits = _digits(tested["conventional"])
     ends = [
         f"from {tested['conventional'][size]:.{digits}f} to {tested['sign_constrained'][size]:.{digits}f} "
