@@ -83,6 +83,7 @@ def weights(largest: pd.DataFrame) -> Figure:
         axis.barh(range(len(own)), own["weight"], color=np.where(own["label"] == 1, COLOURS[0], COLOURS[1]))
         axis.set_yticks(range(len(own)), [_short(name, 24) for name in own["id"]])
         axis.set(title=_short(str(task), 30), xlabel="Weight", ylabel="Training item")
+        axis.locator_params("x", nbins=4)
     for axis in axes.flat[len(tasks) :]:
         axis.set_visible(False)
     return figure

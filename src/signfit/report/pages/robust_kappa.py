@@ -37,5 +37,6 @@ def build(run: Run, page: Page) -> None:
     each = pooled(scores[scores["kappa"] == largest], "robust_error", ["task", "repeat", "dimension", "method"])
     table = each.unstack()[list(_STYLES)].round(2).reset_index().sort_values(["task", "dimension"])
     table = table.rename(columns={"task": "Noise", "repeat": "Data set", "dimension": "Features", **METHODS})
-    page.table("by_data_set", table, f"Robust error in percent at κ = {largest:g}, for each data set. {about}")
+    caption = f"Robust error in percent at κ = {largest:g}, by data set. Each noise law has its own data sets, so "
+    page.table("by_data_set", table, f"{caption}a difference between laws may come from one of few features. {about}")
     page.text(f"The largest certified gap of any fit is {scores['duality_gap'].max():.1e} (tol = {params['tol']:g}).")
