@@ -9,7 +9,7 @@ from typing import Any
 
 from signfit.studies.cpu_cap import run_capped
 
-REPEATS = 5
+REPEATS = 15
 LONGEST_REPEATED = 1.5
 """Seconds. A longer call runs once."""
 

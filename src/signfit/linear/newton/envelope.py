@@ -15,7 +15,7 @@ from signfit.linear.problem import Problem
 
 FLAT = 0.01
 """A line search ends when the slope is within this share of its first value."""
-LEEWAY = 0.2
+LEEWAY = 0.7
 """A row's curvature may change by this share before the Hessian follows."""
 
 

@@ -52,8 +52,8 @@ def sparse_cholesky(matrix: Any) -> Solve | None:
     matrix = sparse.csr_array(matrix)
     while (size := matrix.shape[0]) > 500:
         chosen = _independent_pivots(matrix)
-        # A level costs about as much as 3,000 dense operations for each entry, and saves size² for each pivot.
-        if np.count_nonzero(chosen) * size**2 < 3000 * matrix.nnz or len(levels) == 30:
+        # A level costs about as much as 1,000 dense operations for each entry, and saves size² for each pivot.
+        if np.count_nonzero(chosen) * size**2 < 1000 * matrix.nnz or len(levels) == 30:
             break
         pivots, rest = np.flatnonzero(chosen), np.flatnonzero(~chosen)
         diagonal = matrix.diagonal()[pivots]
@@ -67,14 +67,17 @@ def sparse_cholesky(matrix: Any) -> Solve | None:
         return None
     core = cholesky(matrix.toarray())
 
-    def solve(rhs: np.ndarray, depth: int = 0) -> np.ndarray:
-        if depth == len(levels):
-            return core(rhs)
-        pivots, rest, diagonal, link, scaled = levels[depth]
-        out = np.empty_like(rhs)
-        out[rest] = solve(rhs[rest] - scaled @ rhs[pivots], depth + 1)
-        out[pivots] = (rhs[pivots] - link @ out[rest]) / diagonal
-        return out
+    # Not recursive: a closure that refers to itself would keep each factor alive until the garbage collector runs.
+    def solve(rhs: np.ndarray) -> np.ndarray:
+        eliminated = []
+        for pivots, rest, _, _, scaled in levels:
+            eliminated.append(rhs[pivots])
+            rhs = rhs[rest] - scaled @ eliminated[-1]
+        solution = core(rhs)
+        for (pivots, rest, diagonal, link, _), part in zip(levels[::-1], eliminated[::-1], strict=True):
+            inner, solution = solution, np.empty(pivots.size + rest.size)
+            solution[rest], solution[pivots] = inner, (part - link @ inner) / diagonal
+        return solution
 
     return solve
 

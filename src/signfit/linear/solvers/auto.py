@@ -43,6 +43,9 @@ def _ascent_budget(best: Incumbent) -> float:
         gram = min(entries**2, problem.d * side / SCATTER_SLOWDOWN) + 2 * side**3 / problem.n / SCATTER_SLOWDOWN
         step = 0.5 + gram / (2 * entries + 3 * ROW_OVERHEAD)
     newton = step * (2 if problem.code == SQUARED_ERROR else 5 if gamma >= 0.5 else 20)
+    if problem.n > 20 * problem.d:
+        # After the first, a Gram matrix is only updated.
+        newton = min(newton, 20 + 1.25 * step)
     if expected < newton:
         return 2 * newton
     # On nearly orthogonal rows ascent is quick at any C, and Newton's steps are dear.
