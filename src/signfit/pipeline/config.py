@@ -61,13 +61,11 @@ def load_config(
     """The built-in config, under the user's files, under `--config` values."""
     files = list(files)
     raw = read_yaml(project_root() / "config" / "config.yaml")
-    shipped, built_in, replaced = set(raw["datasets"]), set(raw["experiments"]), set[str]()
+    shipped, built_in = raw["datasets"], set(raw["experiments"])
     found: list[str] = []
     for changes in [*map(read_yaml, files), overrides or {}]:
         found += _unknown_entries(changes, raw)
         raw = overlay(raw, changes)
-        if isinstance(given := changes.get("datasets"), Mapping):
-            replaced |= {name for name, entry in given.items() if entry is False or is_whole_entry(entry)} & shipped
         if isinstance(given := changes.get("experiments"), Mapping):
             built_in -= {name for name, entry in given.items() if is_whole_entry(entry)}
     raw = complete(raw, load_schema("config"))
@@ -83,15 +81,10 @@ def load_config(
     experiments = {}
     for name, entry in sections["experiments"].items():
         if spec := _checked(entry, f"experiments.{name}", "experiment", "study", "studies", found):
-            if name in built_in and replaced.intersection(spec["dataset"]):
-                # A paper's verdict must not rest on a user's data of the same name.
-                spec["dataset"] = [dataset for dataset in spec["dataset"] if dataset not in replaced]
+            if name in built_in and spec["dataset"]:
+                spec = _narrowed(spec, shipped, datasets)
                 if not spec["dataset"]:
                     continue
-            if name in built_in:
-                # It may have been narrowed to some of its data sets.
-                unused = shipped.difference(spec["dataset"])
-                spec["per_dataset"] = {key: value for key, value in spec["per_dataset"].items() if key not in unused}
             experiment = _experiment(name, spec, entry, name in built_in, found)
             found += _reference_problems(experiment, sections["datasets"], datasets)
             experiments[name] = experiment
@@ -101,6 +94,14 @@ def load_config(
     offline = raw["offline"] or os.environ.get("SIGNFIT_OFFLINE", "").casefold() not in ("", "0", "false", "no")
     mirror = os.environ.get("SIGNFIT_MIRROR") or raw["mirror"]
     return Config(datasets, experiments, mirror, offline, raw["strict"], raw["papers"])
+
+
+def _narrowed(spec: dict[str, Any], shipped: Mapping[str, Any], datasets: Mapping[str, Any]) -> dict[str, Any]:
+    """A built-in experiment without the built-in data sets that were removed, or became something else."""
+    lost = {name for name, entry in shipped.items() if datasets.get(name, {}).get("format") != entry["format"]}
+    kept = [name for name in spec["dataset"] if name not in lost]
+    settings = {name: values for name, values in spec["per_dataset"].items() if name in kept or name not in shipped}
+    return spec | {"dataset": kept, "per_dataset": settings}
 
 
 def _unknown_entries(changes: Mapping[str, Any], known: Mapping[str, Any]) -> Iterator[str]:
