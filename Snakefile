@@ -15,9 +15,9 @@ wildcard_constraints:
     part=r"\d+|final",
 
 
+# The five papers, the demo and your own experiments.
 rule all:
     default_target: True
-    """The five papers, the demo and your own experiments."""
     input:
         layout.INDEX,
 
