@@ -23,9 +23,7 @@ _MOST_FEATURES, _MOST_PREDICTIONS, _FEW_GROUPS = 40, 20, 10
 
 def build(run: Run, page: Page) -> None:
     for dataset in run.datasets:
-        tables = {
-            name: frame[frame["dataset"] == dataset].dropna(axis=1, how="all") for name, frame in run.tables.items()
-        }
+        tables = {name: frame.dropna(axis=1, how="all") for name, frame in run.only(dataset).tables.items()}
         _comparison(run, page, dataset, tables["scores"], tables["design"].iloc[0])
         _check(run, page, dataset, tables["signs"], tables["design"].iloc[0])
         if len(tables.get("weights", ())):
