@@ -1,7 +1,7 @@
 """Final models as JSON files: readable, versioned and safe to load."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, ClassVar
@@ -90,14 +90,15 @@ class PairwiseModel(_LinearModel):
         }
         return np.column_stack([scores[name][:, task] for task, name in enumerate(self.representations)])
 
-    def score_sequences(self, sequences: Sequence[str], threads: int = 1) -> np.ndarray:
+    def score_sequences(self, sequences: Iterable[str], threads: int = 1) -> np.ndarray:
         """Align protein sequences with the training items and score them."""
         if not self.sequences:
             raise ValueError("This model was trained on ready similarities: use decision_function.")
-        if isinstance(sequences, str | Mapping) or not all(isinstance(sequence, str) for sequence in sequences):
+        texts = list(sequences)
+        if isinstance(sequences, str | Mapping) or not all(isinstance(text, str) for text in texts):
             raise ValueError("Pass a list of sequences, each as a string.")
         aligner = SmithWaterman(**self.alignment)
-        sequences = [clean_sequence(text, f"Sequence {number}", Counter()) for number, text in enumerate(sequences)]
+        sequences = [clean_sequence(text, f"Sequence {number}", Counter()) for number, text in enumerate(texts)]
         return self.decision_function(
             aligner.between(sequences, self.sequences, threads), aligner.self_scores(sequences)
         )

@@ -6,6 +6,7 @@ from scipy import sparse
 from signfit import load_model
 from signfit.data.dataset import Dataset
 from signfit.errors import InputError
+from signfit.model_file import PairwiseModel
 from signfit.storage import atomic_path
 
 # Files that users already hold. Later releases must go on reading these exact texts.
@@ -35,6 +36,15 @@ def test_version_1_models_open(tmp_path):
 def test_other_files_are_refused(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         load(tmp_path, text)
+
+
+def test_sequences_may_come_from_a_generator_but_not_a_mapping():
+    weights = {"coef": np.ones((1, 1)), "intercept": np.zeros(1), "self_scores": np.ones(1)}
+    model = PairwiseModel(tasks=["t"], feature_names=["a"], representations=["identity"], sequences=["WW"], **weights)
+    # BLOSUM62 scores W against W as 11.
+    assert model.score_sequences(iter(["w-w*", "W"])).tolist() == [[22], [11]]
+    with pytest.raises(ValueError, match="list of sequences"):
+        model.score_sequences({"WW": "W"})
 
 
 def test_dataset_round_trip(tmp_path):
