@@ -2,7 +2,7 @@
 
 It splits on z = Xw and, for a problem with signs, u = w. The linear step (1 + τ + ρXᵀX)⁻¹ is diagonal in the
 eigenvectors of XᵀX whatever the labels, C and penalties are, so one step of all problems is four matrix products.
-Arrays hold one problem a row.
+Arrays hold one problem a row, and the problems with signs come last.
 """
 
 from dataclasses import dataclass, fields
@@ -10,40 +10,53 @@ from dataclasses import dataclass, fields
 import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse.linalg import LinearOperator, eigsh
+from sklearn.utils import gen_batches
 
-from signfit.pairwise.products import BLOCK, linear_step
+from signfit.linear.algebra.batch_step import aligned, linear_step
 
 # Both were chosen on the yeast similarities.
 RELAXATION = 1.8
 SIGN_PENALTY = 2.0
 """τ, the penalty on u − w."""
+# X counts as symmetric if its products with a random vector, from both sides, agree to this share.
+_ASYMMETRY = 1e-11
+_ROWS_IN_CACHE = 16
 
 
 class Basis:
-    """The right singular vectors V of X, and XV, as rows in the working precision."""
+    """The right singular vectors V of X as rows in the working precision, and XV as `lengths[:, None] * images`."""
 
     def __init__(self, X: np.ndarray, dtype: type) -> None:
         size = X.shape[1]
         gram = LinearOperator((size, size), lambda vector: (X @ vector) @ X, dtype=np.float64)
         start = np.random.default_rng(0).uniform(1, 2, size)
-        self.top_right = eigsh(gram, k=1, v0=start, ncv=min(size, 6), tol=1e-10)[1][:, 0]
+        self.top_right = eigsh(gram, k=1, v0=start, ncv=min(size, 4), tol=1e-10)[1][:, 0]
         top = X @ self.top_right
         self.top_left = top / np.linalg.norm(top)
         # Similarities share a huge mean. With that direction taken out, single precision can decompose the rest.
-        deflated = (X - np.outer(top, self.top_right)).astype(dtype)
-        deflated_gram = deflated.T @ deflated
-        # Put it back with the largest eigenvalue, so that it comes out last and the others are orthogonal to it.
-        marker = (np.sqrt(2 * np.linalg.norm(deflated_gram) or 1.0) * self.top_right).astype(dtype)
-        deflated_gram += np.outer(marker, marker)
-        vectors = eigh(deflated_gram.T, driver="evd", overwrite_a=True, check_finite=False)[1].T
-        images = vectors @ deflated.T
-        vectors[-1], images[-1] = self.top_right, top
-        self.eigenvalues = np.einsum("ij,ij->i", images, images)
-        self.vectors, self.images = (np.ascontiguousarray(_padded(rows)) for rows in (vectors, images))
+        deflated = np.empty(X.shape, dtype)
+        for rows in gen_batches(len(X), _ROWS_IN_CACHE):
+            deflated[rows] = X[rows] - np.outer(top[rows], self.top_right)
+        if len(X) == size and np.allclose(X @ start, start @ X, rtol=_ASYMMETRY, atol=0):
+            # The eigenvectors serve on both sides, which halves the memory that a step reads.
+            lengths, vectors = self._decompose(deflated)
+            lengths[-1] = top @ self.top_right
+            self.vectors = self.images = aligned(vectors, dtype)
+            self.lengths, self.eigenvalues = lengths, lengths**2
+        else:
+            _, vectors = self._decompose(deflated.T @ deflated)
+            images = vectors @ deflated.T
+            images[-1] = top
+            self.vectors, self.images = aligned(vectors, dtype), aligned(images, dtype)
+            self.lengths, self.eigenvalues = np.ones(size, dtype), np.einsum("ij,ij->i", images, images)
 
-
-def _padded(rows: np.ndarray) -> np.ndarray:
-    return np.concatenate([rows, np.zeros((-len(rows) % BLOCK, *rows.shape[1:]), rows.dtype)])
+    def _decompose(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The top direction is put back with the largest eigenvalue, so that it comes out last."""
+        marker = (np.sqrt(2 * np.linalg.norm(matrix) or 1.0) * self.top_right).astype(matrix.dtype)
+        matrix += np.outer(marker, marker)
+        values, vectors = eigh(matrix.T, driver="evd", overwrite_a=True, check_finite=False)
+        vectors[:, -1] = self.top_right
+        return values, vectors.T
 
 
 @dataclass
@@ -51,7 +64,7 @@ class Batch:
     """The state of the problems that are still open."""
 
     labels: np.ndarray
-    constrained: np.ndarray
+    signs: np.ndarray
     opposed: np.ndarray
     """Rows paired with an identical row of the other class. Their multipliers, which reach C and cancel, are kept
     relative to C."""
@@ -68,7 +81,8 @@ class Batch:
         return np.hstack([self.score_state, self.weight_state])
 
     def set_states(self, states: np.ndarray) -> None:
-        self.score_state, self.weight_state = (np.ascontiguousarray(half) for half in np.hsplit(states, 2))
+        halves = np.hsplit(states, [self.labels.shape[1]])
+        self.score_state, self.weight_state = (np.ascontiguousarray(half) for half in halves)
 
     def dual_bounds(self) -> tuple[np.ndarray, np.ndarray]:
         """The least and the most that labels × multipliers can be."""
@@ -84,22 +98,25 @@ class Batch:
 
 def run_admm(basis: Basis, batch: Batch, steps: int) -> tuple[np.ndarray, np.ndarray]:
     """Take some steps. Return weights that obey the signs and multipliers within their bounds, in float64."""
-    dtype, labels, signed = basis.vectors.dtype, batch.labels, batch.constrained
-    penalty = batch.penalty.astype(dtype)
+    dtype, labels, has_signs = basis.vectors.dtype, batch.labels, batch.signs.any(axis=1)
+    signed = slice(len(labels) - np.count_nonzero(has_signs), None)
+    signs, weight_state, penalty = batch.signs[signed], batch.weight_state[signed], batch.penalty.astype(dtype)
     low, high = ((bound / batch.penalty).astype(dtype) for bound in batch.dual_bounds())
-    inverse = (1 / (1 + SIGN_PENALTY * signed[:, None] + penalty * _padded(basis.eigenvalues))).astype(dtype)
+    inverse = (1 / (1 + SIGN_PENALTY * has_signs[:, None] + penalty * basis.eigenvalues)).astype(dtype)
     for remaining in range(steps, 0, -1):
         scaled_dual = labels * np.clip(1 - labels * batch.score_state, low, high)
         scores = batch.score_state + scaled_dual
-        projected = labels * np.maximum(labels * batch.weight_state, 0)
-        pulls = penalty * (scores + scaled_dual), SIGN_PENALTY * (2 * projected - batch.weight_state)
-        fitted, weights = linear_step(basis.images, basis.vectors, inverse, *pulls, signed, remaining == 1)
+        projected = weight_state * (signs * weight_state >= 0)
+        pulls = penalty * (scores + scaled_dual), SIGN_PENALTY * (2 * projected - weight_state)
+        wanted = len(labels if remaining == 1 else signs)
+        fitted, weights = linear_step(basis.images, basis.lengths, basis.vectors, inverse, *pulls, wanted)
         residual = fitted - scores
         batch.score_state += RELAXATION * residual
-        batch.weight_state[signed] += RELAXATION * (weights - projected)[signed]
+        weight_state += RELAXATION * (weights[len(weights) - len(signs) :] - projected)
 
-    weights = weights.astype(np.float64)
-    weights[signed] = _match_along(basis.top_right, projected[signed], weights[signed], labels[signed], 0.0, np.inf)
+    weights, is_free = weights.astype(np.float64), signs == 0
+    bounds = np.where(is_free, -np.inf, 0.0), np.inf
+    weights[signed] = _match_along(basis.top_right, projected, weights[signed], signs + is_free, *bounds)
     dual = batch.penalty * scaled_dual
     return weights, _match_along(basis.top_left, dual, dual - batch.penalty * residual, labels, *batch.dual_bounds())
 

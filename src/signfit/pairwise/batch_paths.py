@@ -20,18 +20,19 @@ SINGLE_PRECISION_TOL = 5e-4
 
 
 class Paths(NamedTuple):
-    """Both are (problems, values of C, items)."""
+    """(problems, values of C, columns of X), and (problems, values of C, rows of X)."""
 
     weights: np.ndarray
     duals: np.ndarray
 
 
-def solve_paths(X: np.ndarray, labels: np.ndarray, constrained: np.ndarray, Cs: np.ndarray, tol: float) -> Paths:
+def solve_paths(X: np.ndarray, labels: np.ndarray, signs: np.ndarray, Cs: np.ndarray, tol: float) -> Paths:
     """`Cs` ascend. The results are not certified."""
-    paths = Paths(*np.zeros((2, len(labels), len(Cs), len(X))))
+    paths = Paths(*(np.zeros((len(labels), len(Cs), size)) for size in X.shape[::-1]))
     basis = Basis(X, np.float32 if tol >= SINGLE_PRECISION_TOL else np.float64)
-    batch = _first_batch(X, basis, labels, constrained, Cs[0])
-    open_problems, positions, rounds = np.arange(len(labels)), np.zeros(len(labels), int), np.zeros(len(labels), int)
+    open_problems = np.argsort(signs.any(axis=1), kind="stable")
+    batch = _first_batch(X, basis, labels[open_problems], signs[open_problems], Cs[0])
+    positions, rounds = np.zeros((2, len(labels)), int)
     histories = [Extrapolation() for _ in labels]
     while open_problems.size:
         before, settings = batch.states(), np.hstack([batch.cost, batch.penalty])
@@ -63,18 +64,20 @@ def solve_paths(X: np.ndarray, labels: np.ndarray, constrained: np.ndarray, Cs: 
     return paths
 
 
-def _first_batch(X: np.ndarray, basis: Basis, labels: np.ndarray, constrained: np.ndarray, C: float) -> Batch:
+def _first_batch(X: np.ndarray, basis: Basis, labels: np.ndarray, signs: np.ndarray, C: float) -> Batch:
     dtype, cost = basis.vectors.dtype, np.full((len(labels), 1), C)
     # The median alone would be 0 for a matrix of low rank.
-    typical_eigenvalue = max(float(np.median(basis.eigenvalues)), 1e-6 * float(basis.eigenvalues[:-1].mean()), 1e-100)
-    penalty, states = np.minimum(cost, 2 / typical_eigenvalue), np.zeros((2, *labels.shape), dtype)
-    return Batch(labels.astype(dtype), constrained, _opposed_twins(X, labels), cost, penalty, *states)
+    eigenvalues = np.sort(basis.eigenvalues)[-len(X) :]
+    typical_eigenvalue = max(float(np.median(eigenvalues)), 1e-6 * float(eigenvalues[:-1].mean()), 1e-100)
+    penalty = np.minimum(cost, 2 / typical_eigenvalue)
+    states = np.zeros(labels.shape, dtype), np.zeros(signs.shape, dtype)
+    return Batch(labels.astype(dtype), signs.astype(dtype), _opposed_twins(X, labels), cost, penalty, *states)
 
 
 def _dual_objectives(X: np.ndarray, batch: Batch, dual: np.ndarray) -> np.ndarray:
     """Without the constant part of the opposed rows."""
     coef = dual @ X
-    coef[batch.constrained[:, None] & (coef * batch.labels < 0)] = 0
+    coef[coef * batch.signs < 0] = 0
     return np.sum(batch.labels * dual, axis=1) - 0.5 * np.sum(coef**2, axis=1)
 
 

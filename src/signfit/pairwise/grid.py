@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from signfit.linear.certificate import certify
+from signfit.linear.certificate.together import certify_together
 from signfit.linear.fit import solve, warn_if_uncertified
 from signfit.linear.penalty import make_penalty
-from signfit.linear.problem import Problem, make_problem
+from signfit.linear.problem import make_problem
 from signfit.linear.solvers.interface import Iterate
 from signfit.pairwise.batch_paths import solve_paths
 
@@ -19,7 +19,7 @@ MIN_BATCH_ITEMS = 50
 @dataclass(frozen=True)
 class GridFits:
     weights: np.ndarray
-    """(problems, values of C, items)."""
+    """(problems, values of C, columns)."""
     gaps: np.ndarray
     """(problems, values of C): certified relative duality gaps."""
 
@@ -34,27 +34,30 @@ def fit_grid(
     labels, constrained = np.asarray(labels, dtype=np.float64), np.asarray(constrained, dtype=bool)
     if labels.ndim != 2 or np.shape(X) != (labels.shape[1],) * 2 or constrained.shape != labels.shape[:1]:
         raise ValueError(f"Expected a square X and rows of labels to match; got {np.shape(X)} and {labels.shape}.")
+    return fit_signed_grid(X, labels, labels * constrained[:, None], Cs, tol)
+
+
+def fit_signed_grid(X: np.ndarray, labels: np.ndarray, signs: np.ndarray, Cs: Sequence[float], tol: float) -> GridFits:
+    """The same on a matrix of any shape, with a row of `signs` (−1, 0 or +1 for each column) for each problem."""
     if np.any(np.abs(labels) != 1) or not all(0 < C < np.inf for C in Cs):
         raise ValueError("Labels must be -1 or +1, and each C positive and finite.")
     template = make_problem(np.asarray(X, dtype=np.float64), labels[0], fit_intercept=False)
     ascending, position = np.unique(np.asarray(Cs, dtype=np.float64), return_inverse=True)
-    if template.n >= MIN_BATCH_ITEMS and template.squared_norms.any():
-        weights, duals = solve_paths(template.X, labels, constrained, ascending, tol)
+    shape = len(labels), len(ascending)
+    if min(template.n, template.d) >= MIN_BATCH_ITEMS and template.squared_norms.any():
+        weights, duals = solve_paths(template.X, labels, signs, ascending, tol)
     else:
-        weights, duals = np.zeros((2, len(labels), len(ascending), template.n))
-    gaps = np.empty(weights.shape[:2])
-    for row, step in np.ndindex(gaps.shape):
-        penalty = make_penalty((template.n,), labels[row] * constrained[row])
-        problem = replace(template, y=labels[row], penalty=penalty).with_C(ascending.item(step))
-        weights[row, step], gaps[row, step] = _certified(problem, weights[row, step], duals[row, step], tol)
-    return GridFits(weights[:, position], gaps[:, position])
-
-
-def _certified(problem: Problem, weights: np.ndarray, dual: np.ndarray, tol: float) -> tuple[np.ndarray, float]:
-    """What ADMM did not finish goes to the general solver."""
-    gap = certify(problem, weights, 0.0, dual).gap
-    if gap <= tol:
-        return weights, gap
-    solution = solve(problem, tol=tol, start=Iterate(weights, 0.0, dual, 0) if dual.any() else None)
-    warn_if_uncertified(solution.gap, solution.n_iter, tol, "auto", None)
-    return solution.coef, solution.gap
+        weights, duals = np.zeros((*shape, template.d)), np.zeros((*shape, template.n))
+    tasks = [
+        replace(template, y=y, penalty=make_penalty((template.d,), own)) for y, own in zip(labels, signs, strict=True)
+    ]
+    problems = [task.with_C(C) for task in tasks for C in ascending.tolist()]
+    weights, duals = weights.reshape(-1, template.d), duals.reshape(-1, template.n)
+    gaps = np.array([proof.gap for proof in certify_together(problems, weights, duals)])
+    # What ADMM did not finish goes to the general solver.
+    for index in np.flatnonzero(~(gaps <= tol)):
+        start = Iterate(weights[index], 0.0, duals[index], 0) if duals[index].any() else None
+        solution = solve(problems[index], tol=tol, start=start)
+        warn_if_uncertified(solution.gap, solution.n_iter, tol, "auto", None)
+        weights[index], gaps[index] = solution.coef, solution.gap
+    return GridFits(weights.reshape(*shape, -1)[:, position], gaps.reshape(shape)[:, position])

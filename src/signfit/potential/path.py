@@ -3,16 +3,18 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array
 
-from signfit.potential.design import dyadic_design
+from signfit.potential.batch_paths import solve_paths, suits_batch
+from signfit.potential.design import DenseDesign, dyadic_design
 from signfit.potential.gram import GramCache
 from signfit.potential.memory import DEFAULT_LIMIT
-from signfit.potential.problem import Problem
+from signfit.potential.problem import Problem, certify_together
 from signfit.potential.working_set import solve_working_set
 
 
@@ -55,18 +57,28 @@ def epsilon_path(
         raise ValueError(f"C must be positive and tol nonnegative, not {C!r} and {tol!r}.")
 
     design = dyadic_design(matrix, memory_limit)
-    cache = GramCache(design)
+    cache, order = GramCache(design), np.argsort(-grid)
     shape = (targets.shape[1], len(grid))
-    weights = np.empty((*shape, design.n_columns))
-    intercepts, epsilons, gaps = np.empty(shape), np.empty(shape), np.empty(shape)
-    for t, target in enumerate(targets.T):
-        epsilons[t] = grid * Problem(design, target, 0.0).largest_epsilon()
-        alpha = None
-        for f in np.argsort(-grid):
-            problem = Problem(design, target, epsilons[t, f], C)
-            solution = solve_working_set(problem, tol, max_iter, alpha, cache)
-            alpha, gaps[t, f] = solution.alpha, solution.certificate.gap
-            weights[t, f], intercepts[t, f] = problem.raw_model(alpha)
+    epsilons = np.outer([Problem(design, target, 0.0).largest_epsilon() for target in targets.T], grid)
+    problems = [
+        [Problem(design, target, epsilon, C) for epsilon in own[order]]
+        for target, own in zip(targets.T, epsilons, strict=True)
+    ]
+    alphas, gaps = np.zeros((*shape, design.n_columns)), np.full(shape, np.inf)
+    if isinstance(design, DenseDesign) and suits_batch(problems, tol):
+        alphas[:, order] = solve_paths(design, problems, tol)
+        proofs = certify_together(design, [*chain(*problems)], alphas[:, order].reshape(-1, design.n_columns))
+        gaps[:, order] = np.reshape([proof.gap for proof in proofs], shape)
+    weights, intercepts = np.empty(alphas.shape), np.empty(shape)
+    for t, path in enumerate(problems):
+        previous = None
+        for f, problem in zip(order, path, strict=True):
+            if gaps[t, f] > tol:
+                start = alphas[t, f] if alphas[t, f].any() else previous
+                solution = solve_working_set(problem, tol, max_iter, start, cache)
+                alphas[t, f], gaps[t, f] = solution.alpha, solution.certificate.gap
+            previous = alphas[t, f]
+            weights[t, f], intercepts[t, f] = problem.raw_model(previous)
     if gaps.max() > tol:
         warnings.warn(
             f"{np.count_nonzero(gaps > tol)} of {gaps.size} fits stopped above tol={tol:g}, at a duality gap of up to "

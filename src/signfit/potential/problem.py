@@ -1,11 +1,12 @@
 """The P-SVM problem, min ½‖y − Kα‖² + ε‖α‖₁ subject to |α| ≤ C, and the certificate of a solution."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg
 
-from signfit.potential.design import Design
+from signfit.potential.design import DenseDesign, Design
 from signfit.potential.optimality import Penalty
 
 # Without a penalty, a residual below this share of ‖y‖ is an exact fit: the objective is zero, and so is the gap.
@@ -73,11 +74,20 @@ class Solution:
 
 def certify(problem: Problem, alpha: np.ndarray) -> Certificate:
     """Bound the suboptimality of `alpha` from the data alone, using nothing that a solver has kept."""
+    residual = problem.target - problem.design.combine(alpha)
+    return _bound(problem, alpha, residual, problem.design.correlate(residual))
+
+
+def certify_together(design: DenseDesign, problems: Sequence[Problem], alphas: np.ndarray) -> list[Certificate]:
+    """`certify` for a row of `alphas` for each of the problems on `design`, in two passes for all."""
+    residuals = np.array([problem.target for problem in problems]) - alphas @ design.columns
+    return list(map(_bound, problems, alphas, residuals, residuals @ design.columns.T))
+
+
+def _bound(problem: Problem, alpha: np.ndarray, residual: np.ndarray, correlation: np.ndarray) -> Certificate:
     design, epsilon, C = problem.design, problem.epsilon, problem.C
     if not np.all(np.abs(alpha) <= C):
         raise ValueError("alpha lies outside the box [-C, C], or holds NaN.")
-    residual = problem.target - design.combine(alpha)
-    correlation = design.correlate(residual)
     loss, penalty = 0.5 * float(residual @ residual), epsilon * float(np.abs(alpha).sum())
     objective = loss + penalty
     if penalty == 0 and np.sqrt(2 * loss) <= EXACT_FIT * problem.target_norm:

@@ -1,6 +1,7 @@
 """The SMO algorithm of Knebel, Hochreiter and Obermayer (2008), with block updates and ε-annealing."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 
@@ -22,6 +23,9 @@ from signfit.potential.smo_steps import (
     take_steps,
 )
 
+Blocks = Literal["free", "changed"]
+"""A block update takes all free multipliers, or, as in the paper, only those that changed since the last one."""
+
 PAPER_KKT_TOL = 0.05
 # Annealing starts at this share of the largest useful ε, and multiplies ε by the factor at each stage.
 _ANNEALING_START, _ANNEALING_FACTOR = 0.1, 0.9
@@ -37,14 +41,19 @@ _FIRST_ROWS = 64
 
 
 def solve_smo(
-    problem: Problem, variant: Variant, tol: float | None, max_passes: int, kkt_tol: float = PAPER_KKT_TOL
+    problem: Problem,
+    variant: Variant,
+    tol: float | None,
+    max_passes: int,
+    kkt_tol: float = PAPER_KKT_TOL,
+    blocks: Blocks = "free",
 ) -> Solution:
     """Run until no KKT violation exceeds `kkt_tol` × ε, and on from there to a gap of `tol` unless that is None.
 
     A step reads one row of Q, so as many steps as there are samples count as one pass over the data.
     """
     design = problem.design
-    state = _State(problem, variant, max_passes * design.n_samples)
+    state = _State(problem, variant, blocks, max_passes * design.n_samples)
     alpha, gradient = state.arrays.alpha, state.arrays.gradient
     largest = float(np.abs(gradient).max())
     scale = max(problem.epsilon, _SMALLEST_STAGE * largest)
@@ -75,7 +84,8 @@ def _stages(epsilon: float, final: float) -> Iterator[float]:
 class _State:
     """The multipliers, the gradient F, and the rows of Q that have been needed so far."""
 
-    def __init__(self, problem: Problem, variant: Variant, max_steps: int) -> None:
+    def __init__(self, problem: Problem, variant: Variant, blocks: Blocks, max_steps: int) -> None:
+        self.blocks = blocks
         self.design, self.C, self.max_steps = problem.design, problem.C, max_steps
         self.variant = tuple(map(bool, variant))
         size = self.design.n_columns
@@ -116,11 +126,11 @@ class _State:
         self.n_rows += 1
 
     def _update_block(self, penalty: Penalty) -> None:
-        """Minimise over all free multipliers at once."""
+        """Minimise over a block of the free multipliers at once."""
         rows, slots, alpha, gradient, marks, counters = self.arrays
+        free = np.flatnonzero(is_free(alpha, penalty.C) & ((marks != 0) | (self.blocks == "free")))
         marks[:] = 0
         counters[RECENT_STEPS:] = 0
-        free = np.flatnonzero(is_free(alpha, penalty.C))
         if len(free):
             own_rows = slots[free]
             block = Block(gather(rows, own_rows, free), alpha[free], gradient[free])

@@ -3,16 +3,18 @@
 from typing import Any
 
 import numpy as np
-from scipy.stats import rankdata
 
 
 def roc_auc(labels: np.ndarray, scores: np.ndarray) -> Any:
-    """The area under the ROC curve; labels above 0 are positive. NaN where a class is absent."""
+    """The area under the ROC curve; labels above 0 are positive. NaN where a class is absent or a score is NaN."""
     positive, scores = np.broadcast_arrays(np.asarray(labels) > 0, scores)
-    positives = positive.sum(axis=-1)
-    rank_sum = (rankdata(scores, axis=-1) * positive).sum(axis=-1)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        return (rank_sum - positives * (positives + 1) / 2) / (positives * (positive.shape[-1] - positives))
+    areas = np.full(scores.shape[:-1], np.nan)
+    for index in np.ndindex(areas.shape):
+        positives, negatives = np.sort(scores[index][positive[index]]), np.sort(scores[index][~positive[index]])
+        if positives.size and negatives.size and not np.isnan([positives[-1], negatives[-1]]).any():
+            beaten = negatives.searchsorted(positives, "left").sum() + negatives.searchsorted(positives, "right").sum()
+            areas[index] = beaten / (2 * positives.size * negatives.size)
+    return areas[()]
 
 
 def prbep(labels: np.ndarray, scores: np.ndarray) -> Any:

@@ -26,3 +26,11 @@ def certify_least_squares(
     pulls = np.ascontiguousarray(duals @ X)
     for k, (problem, (coef, intercept)) in enumerate(zip(problems, models, strict=True)):
         yield certify_from(problem, coef, intercept, duals[k], tol, Products(scores[k], pulls[k]))
+
+
+def certify_together(problems: Sequence[Problem], coefs: np.ndarray, duals: np.ndarray) -> Iterator[Certificate]:
+    """The problems share one dense float64 X, and have neither intercept nor offset. Arrays hold one problem a row."""
+    X = problems[0].X
+    duals = np.array([feasible_dual(problem, dual) for problem, dual in zip(problems, duals, strict=True)])
+    for problem, coef, dual, *products in zip(problems, coefs, duals, coefs @ X.T, duals @ X, strict=True):
+        yield certify_from(problem, coef, 0.0, dual, 1e-4, Products(*products))
