@@ -12,7 +12,8 @@ from benchmarks.common import markdown_table, timed
 from benchmarks.linear_suite.datasets import yeast_half
 from signfit import PairwiseClassifier
 from signfit.data.fetching.download import UnreachableError
-from signfit.linear.fit import fit_arrays
+from signfit.linear.fit import solve
+from signfit.linear.problem import make_problem
 from signfit.linear.solvers.auto import admm
 from signfit.pairwise.grid import fit_grid
 from signfit.pairwise.representations import represent
@@ -32,7 +33,8 @@ def single_row(name: str, X: np.ndarray, labels: np.ndarray) -> list[object]:
 
 
 def one_by_one(X: np.ndarray, y: np.ndarray) -> list[float]:
-    return [fit_arrays(X, y, signs, C=C, tol=TOL, fit_intercept=False).gap for signs in (None, y) for C in CS]
+    problems = (make_problem(X, y, signs, C=C, fit_intercept=False) for signs in (None, y) for C in CS)
+    return [solve(problem, tol=TOL).gap for problem in problems]
 
 
 def batch_row(name: str, X: np.ndarray, labels: np.ndarray) -> list[object]:

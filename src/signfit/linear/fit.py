@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from signfit.linear.certificate import Certificate, certify
 from signfit.linear.certificate.primal import term_sizes
 from signfit.linear.mending import mend
-from signfit.linear.problem import Problem, make_problem
+from signfit.linear.problem import Problem
 from signfit.linear.solvers.interface import Iterate, Settings
 from signfit.linear.solvers.registry import SOLVERS, find_solver
 
@@ -117,19 +117,3 @@ def warn_if_uncertified(
         ConvergenceWarning,
         stacklevel=3,
     )
-
-
-def fit_arrays(
-    X: Any,
-    y: Any,
-    signs: Any = None,
-    *,
-    solver: str = "auto",
-    tol: float = 1e-4,
-    max_iter: int | None = None,
-    **problem_options: Any,
-) -> Solution:
-    """`make_problem`, then `solve`, with a warning if the gap stays above `tol`."""
-    solution = solve(make_problem(X, y, signs, **problem_options), solver, tol=tol, max_iter=max_iter)
-    warn_if_uncertified(solution.gap, solution.n_iter, tol, solver, max_iter)
-    return solution

@@ -2,14 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-
-from signfit.linear.problem import Problem
-
-if TYPE_CHECKING:
-    from signfit.linear.solvers.auto.incumbent import Incumbent
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,12 +34,3 @@ class Settings:
     """A warm start, which may come from another C and so be infeasible."""
     callback: Callable[[Iterate], object] | None = None
     """Called after each pass; `auto` calls it whenever it measures its gap. Copy any array that you keep."""
-
-
-@dataclass(frozen=True)
-class Method:
-    """One of the methods among which `auto` chooses."""
-
-    supports: Callable[[Problem], bool]
-    run: Callable[["Incumbent", Iterate], object]
-    """Improves the incumbent from a feasible start, until it is finished or the method stalls."""

@@ -3,16 +3,10 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from signfit.linear.losses import BINARY_LOSSES, LOSSES, MULTICLASS_LOSSES
 from signfit.linear.problem import Problem
 from signfit.linear.solvers.interface import Iterate, Settings
-
-if TYPE_CHECKING:
-    # The workflow follows imports to find the code on which a result depends.
-    from signfit.linear.solvers import auto  # noqa: F401
-    from signfit.linear.solvers.papers import exact_sdca, frank_wolfe, pegasos, projected_gradient, sdca  # noqa: F401
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ import numpy as np
 from signfit.linear.certificate import feasible_dual
 from signfit.linear.conditioning import Conditioned, condition
 from signfit.linear.problem import Problem
-from signfit.linear.solvers.auto import multiclass, single_score
 from signfit.linear.solvers.auto.incumbent import Incumbent
+from signfit.linear.solvers.auto.multiclass import run_multiclass
+from signfit.linear.solvers.auto.single_score import run_single_score
 from signfit.linear.solvers.interface import Iterate, Settings
 
 
@@ -35,7 +36,7 @@ def _solve_conditioned(problem: Problem, settings: Settings) -> Iterate:
             start = null
         best.offer_dual(start.dual)
     if not best.finished:
-        (multiclass if problem.multiclass else single_score).METHOD.run(best, start)
+        (run_multiclass if problem.multiclass else run_single_score)(best, start)
     if null_objective <= best.objective * (1 + 1e-14):
         # Weights that the bounds or L1 force to zero should be zero, not rounding noise.
         best.offer_model(null.coef, null.intercept, problem.scores(null.coef, null.intercept))

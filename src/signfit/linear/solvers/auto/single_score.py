@@ -14,7 +14,7 @@ from signfit.linear.solvers.auto.incumbent import Incumbent
 from signfit.linear.solvers.auto.interior_point import run_interior_point
 from signfit.linear.solvers.auto.newton.method import run_newton
 from signfit.linear.solvers.auto.smooth import run_smooth
-from signfit.linear.solvers.interface import Iterate, Method
+from signfit.linear.solvers.interface import Iterate
 
 # The constants in this file are rough fits to timings on the benchmark's seven data sets with signs.
 NEWTON_STEPS = 25
@@ -116,10 +116,11 @@ def _centre_intercept(best: Incumbent) -> None:
     best.offer_model(best.coef, intercept, np.add(scores, intercept, out=scores))
 
 
-def _run(best: Incumbent, start: Iterate) -> None:
+def run_single_score(best: Incumbent, start: Iterate) -> None:
+    """Improve `best` from a feasible start."""
     problem = best.problem
-    if coordinate_descent.METHOD.supports(problem):
-        coordinate_descent.METHOD.run(best, start)
+    if coordinate_descent.supports(problem):
+        coordinate_descent.run_coordinate_descent(best, start)
         if best.finished or best.gap <= 0.99 * best.settings.tol:
             return
         start = best.result()
@@ -141,6 +142,3 @@ def _run(best: Incumbent, start: Iterate) -> None:
         _run_second_order(best, start)
     if best.small and problem.fit_intercept and not problem.loss.is_smooth:
         _centre_intercept(best)
-
-
-METHOD = Method(lambda problem: not problem.multiclass, _run)

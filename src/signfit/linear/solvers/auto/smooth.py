@@ -37,7 +37,7 @@ def _explicit_cost(problem: Problem, costs: Costs) -> float:
     return size * costs.gram_row + (2 if size == problem.n else SAMPLED_STEPS) * step
 
 
-def run_smooth(best: Incumbent, start: Iterate) -> Iterate:
+def run_smooth(best: Incumbent, start: Iterate) -> None:
     """Dual ascent at a small C; else L-BFGS while it is the quicker way, and then an explicit Hessian."""
     problem, costs = best.problem, estimate_costs(best.problem)
     explicit = _explicit_cost(problem, costs)
@@ -48,15 +48,14 @@ def run_smooth(best: Incumbent, start: Iterate) -> Iterate:
             dual_ascent.run_dual_ascent(best, start, 2 * rival / costs.sweep)
             start = best.result()
     if best.finished:
-        return start
+        return
     is_square = admm.supports(problem)
     method, budget = QuasiNewton(best, start), min(explicit / costs.gradient, ADMM_STEPS if is_square else MAX_STEPS)
     if budget > 2.5 * SAMPLED_STEPS:
-        start = method.run(LimitedMemory(problem, method.terms), budget)
+        method.run(LimitedMemory(problem, method.terms), budget)
     if not best.finished and problem.d <= min(MAX_EXPLICIT, problem.n / 2):
         size = _sample_size(problem, costs)
         build_steps = (size * costs.gram_row + 0.5 * costs.gradient) / (costs.gradient + costs.factorisation)
         # Where rows switch between pieces, Newton's method follows them at little cost.
         steps = (1 if isinstance(problem.loss, PiecewiseQuadratic) else 3) * SAMPLED_STEPS
-        start = method.run(SampledHessian(problem, method.terms, size, build_steps), steps)
-    return start
+        method.run(SampledHessian(problem, method.terms, size, build_steps), steps)

@@ -10,7 +10,7 @@ import numpy as np
 from signfit.linear.problem import Problem
 from signfit.linear.solvers.auto.coordinate_descent.working_set import WorkingSetSolver
 from signfit.linear.solvers.auto.incumbent import Incumbent
-from signfit.linear.solvers.interface import Iterate, Method
+from signfit.linear.solvers.interface import Iterate
 
 MAX_COLUMNS_WITHOUT_L1 = 500
 """Such columns are always in the working set. Where there are more, the general methods are quicker."""
@@ -26,12 +26,10 @@ def supports(problem: Problem) -> bool:
     return problem.penalty.has_l1 and suits_path(problem)
 
 
-def _run(best: Incumbent, start: Iterate) -> None:
+def run_coordinate_descent(best: Incumbent, start: Iterate) -> None:
+    """Improve `best` from a feasible start, until it is finished or the method stalls."""
     problem = best.problem
     solver = WorkingSetSolver(problem, start, best.count)
     result = solver.solve(problem, 0.99 * best.settings.tol, (best.settings.max_iter - best.passes) / 2, best.target)
     best.offer_model(result.coef, result.intercept, problem.scores(result.coef, result.intercept))
     best.offer_dual(result.proof.dual, result.proof.unprojected)
-
-
-METHOD = Method(supports, _run)

@@ -9,7 +9,7 @@ from signfit.linear.solvers.auto.multiclass.envelope import MulticlassEnvelope
 from signfit.linear.solvers.auto.multiclass.interior_point import run_interior_point
 from signfit.linear.solvers.auto.multiclass.quasi_newton import run_quasi_newton
 from signfit.linear.solvers.auto.newton.method import run_newton
-from signfit.linear.solvers.interface import Iterate, Method
+from signfit.linear.solvers.interface import Iterate
 
 MAX_SIDE = 4000
 """The largest matrix that the interior-point method factorises: 128 MB."""
@@ -60,7 +60,8 @@ def _run_first_order(best: Incumbent, start: Iterate) -> Iterate:
     return best.result()
 
 
-def _run(best: Incumbent, start: Iterate) -> None:
+def run_multiclass(best: Incumbent, start: Iterate) -> None:
+    """Improve `best` from a feasible start."""
     problem, tol = best.problem, 0.99 * best.settings.tol
     given, start = start, _run_first_order(best, start)
     if not best.finished and admm.supports(problem):
@@ -79,6 +80,3 @@ def _run(best: Incumbent, start: Iterate) -> None:
             run_newton(best, best.result(), MulticlassEnvelope, NEWTON_STEPS_BEFORE_INTERIOR_POINT)
     elif not best.finished:
         run_newton(best, start, MulticlassEnvelope)
-
-
-METHOD = Method(lambda problem: problem.multiclass, _run)

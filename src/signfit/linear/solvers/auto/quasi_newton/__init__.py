@@ -92,8 +92,8 @@ class QuasiNewton:
         self.pull = self.derivatives.pull_at(self.point)
         return False
 
-    def run(self, model: Model, budget: float) -> Iterate:
-        """Step while the tolerance seems within `budget` further steps. Returns the last iterate."""
+    def run(self, model: Model, budget: float) -> None:
+        """Step while the tolerance seems within `budget` further steps."""
         best, least = self.best, math.inf
         history: list[tuple[float, float]] = []
         while not best.finished:
@@ -113,4 +113,3 @@ class QuasiNewton:
             self._offer(0.0 if best.passes >= best.settings.max_iter else math.inf)
         elif best.gap > best.target:
             self._offer(0.0)
-        return Iterate(self.point[:-1], float(self.point[-1]), self.derivatives.dual, 0)
