@@ -12,7 +12,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import validate_data
 from tqdm import tqdm
 
-from signfit.linear.fit import Solution, solve, warn_if_uncertified
+from signfit.linear.fit import Solution, dual_exponent, solve, warn_if_uncertified
 from signfit.linear.fitted import FittedModel
 from signfit.linear.limits import check_C
 from signfit.linear.problem import Problem
@@ -87,7 +87,7 @@ class SignConstrainedModel(FittedModel):
     def fit(self, X: Any, y: Any, sample_weight: Any = None, offset: Any = None) -> Self:
         """`offset` is added to the scores: one number a row, or with several scores one column for each."""
         data = self._training_set(X, y, sample_weight, offset)
-        seed = 0 if self.random_state is None else int(check_random_state(self.random_state).randint(2**31 - 1))
+        seed = self._draw_seed()
         starts = self._warm_starts(data) if self.warm_start else [None] * len(data.problems)
         solutions = map_threads(
             lambda k: self._solve(data.problems[k], seed, starts[k]), range(len(starts)), self.n_jobs
@@ -95,6 +95,9 @@ class SignConstrainedModel(FittedModel):
         self._store(data, solutions)
         self._warn(data, solutions)
         return self
+
+    def _draw_seed(self) -> int:
+        return 0 if self.random_state is None else int(check_random_state(self.random_state).randint(2**31 - 1))
 
     def _warm_starts(self, data: TrainingSet) -> Sequence[Iterate | None]:
         if not hasattr(self, "coef_") or np.atleast_2d(self.coef_).shape != data.constraints.low.shape:
@@ -107,11 +110,9 @@ class SignConstrainedModel(FittedModel):
         if dual.shape[1] != data.weights.size:
             dual = np.zeros((len(dual), data.weights.size))
         parts: list[Any] = [slice(None)] if data.problems[0].multiclass else list(range(len(coef)))
-        # The dual grows in step with C where the loss makes up the objective, and not at all on separable data.
         penalty = sum(problem.penalty.value(coef[part]) for problem, part in zip(data.problems, parts, strict=True))
-        loss_share = max(1 - penalty / self.objective_, 0.0) if self.objective_ else 0.0
         new, old = (1.0 if math.isinf(C) else C for C in (self.C, self._fitted_C))
-        dual = (new / old) ** min(2 * loss_share, 1.0) * dual[:, data.kept]
+        dual = (new / old) ** dual_exponent(penalty, self.objective_) * dual[:, data.kept]
         return [Iterate(coef[part], intercept[part], np.ascontiguousarray(dual[part].T), 0) for part in parts]
 
     def _solve(self, problem: Problem, seed: int, start: Iterate | None) -> Solution:

@@ -44,6 +44,12 @@ class Solution:
         return Iterate(self.coef, self.intercept, self.dual, 0)
 
 
+def dual_exponent(penalty: float, objective: float) -> float:
+    """The power of C with which the dual grows: 1 where the loss makes up the objective, and 0 on separable data."""
+    loss_share = max(1 - penalty / objective, 0.0) if objective else 0.0
+    return min(2 * loss_share, 1.0)
+
+
 def _is_exact_fit(problem: Problem, model: Iterate, objective: float) -> bool:
     if problem.multiclass or problem.loss.is_margin:
         return False

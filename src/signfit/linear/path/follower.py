@@ -4,11 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from sklearn.utils import check_random_state
 
 from signfit.linear.base import SignConstrainedModel
 from signfit.linear.certificate.together import certify_least_squares
-from signfit.linear.fit import Solution, check_settings, solve
+from signfit.linear.fit import Solution, check_settings, dual_exponent, solve
 from signfit.linear.problem import Problem
 from signfit.linear.solvers.auto import null_model
 from signfit.linear.solvers.auto.coordinate_descent import WorkingSetSolver, covariance, suits_path
@@ -24,9 +23,7 @@ LEAST_BATCH, MOST_BATCH = 4, 15
 
 
 def _start_from(solution: Solution, old: Problem, new: Problem) -> Iterate:
-    # The dual grows in step with C where the loss makes up the objective, and not at all on separable data.
-    loss_share = max(1 - old.penalty.value(solution.coef) / solution.objective, 0.0) if solution.objective else 0.0
-    exponent = 1.0 if math.isinf(new.C) else min(2 * loss_share, 1.0)
+    exponent = 1.0 if math.isinf(new.C) else dual_exponent(old.penalty.value(solution.coef), solution.objective)
     return Iterate(solution.coef, solution.intercept, (new.cost[0] / old.cost[0]) ** exponent * solution.dual, 0)
 
 
@@ -37,7 +34,7 @@ class _Follower:
         self._options = {name: getattr(model, name) for name in ("solver", "tol", "max_iter", "batch_size", "update")}
         self._posed, self._tol, self._max_passes = posed, model.tol, check_settings(**self._options)
         self._aim = Incumbent(posed, Settings(model.tol)).target
-        self._seed = 0 if model.random_state is None else int(check_random_state(model.random_state).randint(2**31 - 1))
+        self._seed = model._draw_seed()
         self._watch = (lambda _: stop_if_cancelled()) if in_worker() else None
         self._working_set: WorkingSetSolver | None = None
         self._last: tuple[Solution, Problem] | None = None

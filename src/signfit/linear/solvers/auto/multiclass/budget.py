@@ -1,7 +1,6 @@
 """How long a first-order method may run before a second-order one would have been the quicker."""
 
-import math
-
+from signfit.linear.solvers.auto.costs import passes_needed
 from signfit.linear.solvers.auto.incumbent import Incumbent
 
 WORK_PER_ROUND = 2e9
@@ -35,9 +34,4 @@ class Budget:
     def _passes_needed(self) -> float:
         """If the gap keeps falling as it did in the second half of the run so far."""
         earlier = [entry for entry in self._history if entry[0] <= self.spent / 2]
-        if not earlier:
-            return 0.0
-        (then, old_gap), gap = earlier[-1], self._history[-1][1]
-        if not 0 < gap < old_gap:
-            return math.inf
-        return (self.spent - then) * math.log(gap / max(self.best.target, 1e-16)) / math.log(old_gap / gap)
+        return passes_needed(earlier[-1], self._history[-1], max(self.best.target, 1e-16)) if earlier else 0.0
