@@ -21,9 +21,9 @@ def polished(problem: Problem, solution: Solution, tol: float) -> Solution:
     work = (problem.n + free.size) * free.size**2
     if not (isinstance(loss, SingleScoreLoss) and loss.is_smooth) or work > MOST_WORK:
         return solution
-    slopes, bends = loss.derivatives(problem.scores(coef, solution.intercept), problem.y)
+    slopes, curvature = loss.derivatives(problem.scores(coef, solution.intercept), problem.y)
     features, ridge = np.column_stack([problem.X[:, free], np.ones(problem.n)]), np.append(penalty.l2[free], 0.0)
-    hessian = features.T @ ((problem.cost * bends)[:, None] * features) + np.diag(ridge)
+    hessian = features.T @ ((problem.cost * curvature)[:, None] * features) + np.diag(ridge)
     try:
         step = np.linalg.solve(hessian, (problem.cost * slopes) @ features - ridge * np.append(coef[free], 0.0))
     except np.linalg.LinAlgError:

@@ -57,8 +57,8 @@ def approximate_posterior(
     penalties: np.ndarray,
 ) -> Posterior:
     """For the objective Σ weightsᵢ φᵢ + ½ Σ penaltiesⱼ wⱼ², with a free intercept. `groups` are codes from 0."""
-    slopes, bends = loss.derivatives(scores, y)[0], weights * curvatures(loss, scores, y, weights)
-    centre, scale = bends @ features / bends.sum(), 1 / np.sqrt(penalties)
+    slopes, curvature = loss.derivatives(scores, y)[0], weights * curvatures(loss, scores, y, weights)
+    centre, scale = curvature @ features / curvature.sum(), 1 / np.sqrt(penalties)
     # With fewer rows than features, the data speak only of the directions that the rows span.
     is_wide = len(features) < scale.size
     span = np.linalg.qr(((features - centre) * scale).T)[0] if is_wide else np.eye(scale.size)
@@ -75,13 +75,13 @@ def approximate_posterior(
         return total
 
     rows, identity = np.arange(y.size), np.eye(span.shape[1])
-    information = gram(sparse.csr_array((np.sqrt(bends), (rows, rows))))
+    information = gram(sparse.csr_array((np.sqrt(curvature), (rows, rows))))
     ridge = 1 + 1e-14 * information.trace()
     inverse = linalg.cho_solve(linalg.cho_factor(information + ridge * identity, check_finite=False), identity)
     degrees = 1 + len(inverse) - inverse.trace()
     # Residuals of the training rows are smaller than the noise.
     inflation = weights.sum() / max(weights.sum() - degrees, 1.0)
-    dispersion = 1.0 if loss.is_margin else inflation * float(weights @ slopes**2 / bends.sum())
+    dispersion = 1.0 if loss.is_margin else inflation * float(weights @ slopes**2 / curvature.sum())
     n_groups = groups.max() + 1
     pulls = slopes * (np.sqrt(weights) if n_groups == y.size else weights)
     spread = inflation * gram(sparse.csr_array((pulls, (groups, rows))))

@@ -96,7 +96,7 @@ class _Search:
         rows = self.training.weights[np.unique(self.rows)].sum()
         return rows * per_row + 0.5 * sum((steps / sd) ** 2 for steps, sd in zip(point, PRIOR_STEPS, strict=True))
 
-    def descend(self, point: Point, axis: int) -> tuple[Point, float]:
+    def line_search(self, point: Point, axis: int) -> tuple[Point, float]:
         """The best point along one axis, and how much further on a parabola through its neighbours has its minimum."""
 
         def moved(steps: int) -> Point:
@@ -106,9 +106,9 @@ class _Search:
             while self.criterion(point) > self.criterion(moved(direction)):
                 point = moved(direction)
         below, here, above = (self.criterion(moved(steps)) for steps in (-1, 0, 1))
-        bend = below - 2 * here + above
+        curvature = below - 2 * here + above
         # Rounded, so that the choice does not follow the last digits of the fits.
-        return point, round(0.5 * (below - above) / bend, 1) if 0 < bend < math.inf else 0.0
+        return point, round(0.5 * (below - above) / curvature, 1) if 0 < curvature < math.inf else 0.0
 
 
 def choose(
@@ -122,9 +122,9 @@ def choose(
         has_detail = any(fold.design.is_detail.any() for fold in search.folds)
         axes = [axis for axis, is_open in enumerate((C is None, flexibility is None and has_detail)) if is_open]
         for axis in axes:
-            point, beyond[axis] = search.descend(point, axis)
+            point, beyond[axis] = search.line_search(point, axis)
         if len(axes) == 2 and point[1]:
-            point, beyond[0] = search.descend(point, 0)
+            point, beyond[0] = search.line_search(point, 0)
         held_out[search.rows] = search.scores[point]
     tried = np.array([(*search.settings(other), loss) for other, loss in sorted(search.losses.items())]).reshape(-1, 3)
     results = dict(zip(("C", "flexibility", "held_out_loss"), tried.T, strict=True))

@@ -112,7 +112,7 @@ class ProximalNewton:
         pull[0] = dual.sum() if self.problem.fit_intercept else 0.0
         return pull
 
-    def descend(
+    def minimise(
         self, columns: np.ndarray, state: Subproblem, norms: np.ndarray, accuracy: float, is_likely: np.ndarray
     ) -> bool:
         """Improve `state` until its relative gap with `dual` should be `accuracy`. Returns False if it stalls.

@@ -99,13 +99,13 @@ class WorkingSetSolver:
         is_chosen[candidates] = True
         return is_chosen.nonzero()[0], bool(is_complete)
 
-    def _descend(self, problem: Problem, columns: np.ndarray, expected_pull: np.ndarray, accuracy: float) -> bool:
+    def _solve_on(self, problem: Problem, columns: np.ndarray, expected_pull: np.ndarray, accuracy: float) -> bool:
         newton, positions = self._newton, np.append(0, columns + 1)
         l1, l2, low, high = (array[positions] for array in self._terms)
         terms = Terms(l1 / problem.C, l2 / problem.C, low, high)
         state = Subproblem(self._coef[positions], self._known_pull[positions], np.empty(positions.size), terms)
         is_likely = np.append(True, self._inward(expected_pull, columns) > LIKELY * l1[1:])
-        converged = newton.descend(columns, state, self._norms[positions], accuracy, is_likely)
+        converged = newton.minimise(columns, state, self._norms[positions], accuracy, is_likely)
         self._coef[positions] = state.coef
         self._known_pull.fill(np.nan)
         if newton.is_quadratic:
@@ -144,7 +144,7 @@ class WorkingSetSolver:
             (columns, is_complete), support = self._choose(pull), np.count_nonzero(self._coef)
             if is_complete:
                 break
-            self._descend(problem, columns, pull, max(ROUGH_ACCURACY, accuracy))
+            self._solve_on(problem, columns, pull, max(ROUGH_ACCURACY, accuracy))
             pull = self._full_pull(problem)
             if np.count_nonzero(self._coef) <= 1.1 * support:
                 break
@@ -162,7 +162,7 @@ class WorkingSetSolver:
             pull = self._grow(problem, pull, accuracy, max_passes)
         while tightenings <= MAX_TIGHTENINGS:
             (columns, _), before = self._choose(pull), self._coef.copy()
-            converged = self._descend(problem, columns, pull, accuracy)
+            converged = self._solve_on(problem, columns, pull, accuracy)
             result = self._certify(problem, tol)
             is_certified = result.proof.gap <= tol
             if result.proof.gap <= (tol if aim is None else aim) or not converged or self._passes >= max_passes:

@@ -27,7 +27,7 @@ class _MulticlassHessian(ABC):
         self.X = self.X.astype(np.float64, copy=False)
 
     @abstractmethod
-    def _bend(self, scores: np.ndarray) -> np.ndarray:
+    def _row_products(self, scores: np.ndarray) -> np.ndarray:
         """Hᵢ scoresᵢ for each of `rows`."""
 
     @abstractmethod
@@ -48,7 +48,7 @@ class _MulticlassHessian(ABC):
         return whole
 
     def times(self, vector: np.ndarray) -> np.ndarray:
-        return self.diagonal * vector + self._backward(self.X, self._bend(self._forward(vector)))
+        return self.diagonal * vector + self._backward(self.X, self._row_products(self._forward(vector)))
 
     def _by_class(self, indices: np.ndarray) -> list[slice]:
         edges = np.searchsorted(self.class_of[indices], np.arange(self.classes + 1))
@@ -119,7 +119,7 @@ class SoftmaxHessian(_MulticlassHessian):
         super().__init__(problem, columns, diagonal, np.arange(problem.n))
         self.probabilities, self.weighted = probabilities, probabilities * problem.cost[:, None]
 
-    def _bend(self, scores: np.ndarray) -> np.ndarray:
+    def _row_products(self, scores: np.ndarray) -> np.ndarray:
         return self.weighted * (scores - np.einsum("ik,ik->i", self.probabilities, scores)[:, None])
 
     def _entries(self, first: int, second: int) -> np.ndarray:
@@ -148,7 +148,7 @@ class HingeHessian(_MulticlassHessian):
     def _along(self, scores: np.ndarray) -> np.ndarray:
         return np.einsum("rk,rk->r", self.directions, scores[self.owner])
 
-    def _bend(self, scores: np.ndarray) -> np.ndarray:
+    def _row_products(self, scores: np.ndarray) -> np.ndarray:
         return self.collect @ (self.directions * self._along(scores)[:, None])
 
     def _entries(self, first: int, second: int) -> np.ndarray:

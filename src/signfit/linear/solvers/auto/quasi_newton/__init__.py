@@ -21,7 +21,7 @@ MAX_TRIALS = 12
 INNER_ACCURACY = 1e-4
 """A step's quadratic model is solved until its gap is this share of the present one."""
 LEAST_GAMMA = 0.5
-"""A loss with a sharper bend than this is better treated as having a kink."""
+"""A loss whose curvature can exceed 1 over this is better treated as having a kink."""
 
 
 class Model(Protocol):
