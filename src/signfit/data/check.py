@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from signfit.data.fetching.sources import downloads, local_files, main_files
 from signfit.data.spec import DatasetSpec
 from signfit.data.text import check_encoding
-from signfit.errors import InputError, did_you_mean
+from signfit.errors import InputError, near_match
 from signfit.settings.entries import SNAKEMAKE_PLACEHOLDER
 
 
@@ -16,8 +16,8 @@ def missing_files(name: str, spec: DatasetSpec) -> list[str]:
     for key, path in local_files(spec).items():
         if not os.path.exists(path):  # noqa: PTH110 (pathlib raises on a name that is too long)
             neighbours = [file.name for file in path.parent.iterdir()] if path.parent.is_dir() else []
-            near = did_you_mean(path.name, neighbours)
-            found.append(f"datasets.{name}.{key}: there is no file {path.absolute()}.{near if '?' in near else ''}")
+            near = near_match(path.name, neighbours)
+            found.append(f"datasets.{name}.{key}: there is no file {path.absolute()}.{near}")
         elif SNAKEMAKE_PLACEHOLDER.search(str(path)):
             found.append(f"datasets.{name}.{key}: Snakemake cannot track {path}, with braces or a <word> in it.")
     return found

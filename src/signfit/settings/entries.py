@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from signfit.errors import InputError, did_you_mean
+from signfit.errors import InputError, did_you_mean, near_match
 from signfit.settings.messages import Model, validated
 
 SNAKEMAKE_PLACEHOLDER = re.compile(r"[{}]|<[a-z][a-z0-9_]*>")
@@ -19,13 +19,12 @@ def unknown_entries(changes: Mapping[str, Any], known: Mapping[str, Any], sectio
     if not (isinstance(given := changes.get(section), Mapping) and isinstance(known[section], Mapping)):
         return
     for name in (name for name in given if name not in known[section]):
-        hint = did_you_mean(name, known[section])
         if given[name] is False:
-            yield f"{section}.{name}: there is nothing of that name to remove.{hint}"
+            yield f"{section}.{name}: there is nothing of that name to remove.{did_you_mean(name, known[section])}"
         elif isinstance(given[name], Mapping) and kind not in given[name]:
-            if typed := [key for key in given[name] if did_you_mean(key, [kind]).endswith("?")]:
+            if typed := [key for key in given[name] if near_match(key, [kind])]:
                 yield f"{section}.{name}.{typed[0]}: unknown key. Did you mean {kind!r}?"
-            elif hint.endswith("?"):
+            elif hint := near_match(name, known[section]):
                 yield f"{section}.{name}: there is nothing of that name to change.{hint}"
 
 

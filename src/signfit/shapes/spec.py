@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator
 
 from signfit.data.names import as_text, name_key
-from signfit.errors import InputError, did_you_mean
+from signfit.errors import InputError, did_you_mean, near_match
 
 _DIRECTIONS = {"increasing": 1, "+": 1, "1": 1, "+1": 1, "decreasing": -1, "-": -1, "-1": -1, "free": 0, "0": 0}
 _CURVATURES = ("convex", "concave", "linear")
@@ -75,8 +75,8 @@ def _from_words(given: object) -> Shape:
         if word in _KEYS:
             raise InputError(f"{given!r} is not a shape. {_ADVICE}")
         if word not in _DIRECTIONS and word not in _CURVATURES:
-            hint = did_you_mean(word, ("increasing", "decreasing", "free", *_CURVATURES))
-            raise InputError(f"{given!r} is not a shape.{hint if hint.endswith('?') else ' ' + _ADVICE}")
+            hint = near_match(word, ("increasing", "decreasing", "free", *_CURVATURES))
+            raise InputError(f"{given!r} is not a shape.{hint or ' ' + _ADVICE}")
     directions = [_DIRECTIONS[word] for word in words if word in _DIRECTIONS]
     curvatures = [word for word in words if word in _CURVATURES]
     if not words or len(directions) > 1 or len(curvatures) > 1:

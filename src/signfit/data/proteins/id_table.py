@@ -8,7 +8,7 @@ from signfit.data.names import as_text, find_name, name_key
 from signfit.data.proteins.identifiers import IdIndex, id_key
 from signfit.data.tables.file_rows import Layout, is_workbook, read_rows
 from signfit.data.text import examples
-from signfit.errors import InputError, did_you_mean
+from signfit.errors import InputError, near_match
 
 
 @dataclass
@@ -100,8 +100,7 @@ class IdTable:
                 f"(such as {written!r} for {meant!r})."
             )
         if unmatched := self.unmatched_ids:
-            hint = did_you_mean(unmatched[0], index.positions)
-            hint = f" For the first:{hint}" if hint.endswith("?") else ""
+            hint = f" For the first:{near}" if (near := near_match(unmatched[0], index.positions)) else ""
             notes.append(
                 f"Ids in {self.path.name} that match no item, and were ignored: "
                 f"{len(unmatched):,} ({examples(unmatched)}).{hint}"

@@ -19,7 +19,7 @@ from signfit.data.tables.raw_table import row_ids
 from signfit.data.tables.recipe import NumberStep, Recipe, StoredLayout
 from signfit.data.tables.table import TableSpec
 from signfit.data.text import examples
-from signfit.errors import InputError, did_you_mean
+from signfit.errors import InputError, did_you_mean, near_match
 from signfit.settings.messages import checked
 
 _CELL_KEYS = ("decimal", "thousands", "percent", "missing", "above_range", "below_range")
@@ -47,10 +47,10 @@ def read_new_rows(path: Path, recipe: Recipe, settings: Mapping[str, Any]) -> Ne
     table = _open(path, layout, columns, spec)
     _refuse_utf8_as_other_encoding(table, table.header)
     if absent := [column for column in columns if column not in table.columns]:
-        near = did_you_mean(absent[0], set(filter(None, table.header)) - set(columns))
+        near = near_match(absent[0], set(filter(None, table.header)) - set(columns))
         raise InputError(
             f"{path} lacks the model's column{'s' * (len(absent) > 1)} {examples(absent, 30)}."
-            + (near if near.endswith("?") else f" Its header has {examples(filter(None, table.header), 15)}.")
+            + (near or f" Its header has {examples(filter(None, table.header), 15)}.")
         )
     id_column = _id_column(table, layout, columns, "id" in settings, notes)
     finder = MarkFinder(table)

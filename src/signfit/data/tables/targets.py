@@ -13,7 +13,6 @@ from signfit.data.tables.cell_rules import CellRules
 from signfit.data.tables.cells import distinct_cells, holds_numbers
 from signfit.data.tables.numbers import CENSORED_AS, NumberReader, logarithm
 from signfit.data.tables.target_rule import TargetRule, Value
-from signfit.data.text import examples
 from signfit.errors import InputError, did_you_mean
 
 MAX_CLASSES = 1000
@@ -181,7 +180,7 @@ def _listed_classes(listed: list[Value], spellings: Mapping[str, str], place: st
     found: set[str] = set()
     for value in listed:
         if not (keys := value_keys([value]) & spellings.keys()):
-            hint = did_you_mean(value, spellings.values()) or f" It has {examples(spellings) or 'no values'}."
+            hint = did_you_mean(value, spellings.values()) or " It has no values."
             raise InputError(f"{place}: no usable row has the class {as_text(value)!r}.{hint}")
         found |= keys
     return found
