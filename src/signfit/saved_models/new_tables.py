@@ -65,12 +65,17 @@ def numbered_features(path: Path, names: Sequence[str], encoding: str) -> Any:
     return matrix
 
 
-def main_reasons(shares: np.ndarray, names: Sequence[str], cells: np.ndarray, as_factors: bool = False) -> list[str]:
+def main_reasons(
+    shares: np.ndarray, names: Sequence[str], cells: np.ndarray | None = None, as_factors: bool = False
+) -> list[str]:
     """For each row, the columns that move its score most, as `Rain = 12 (+0.83); Site = B (-0.4)`."""
 
     def reason(row: int, column: int) -> str:
-        share, cell = shares[row, column], as_text(cells[row, column])
+        share = shares[row, column]
         size = f"×{np.exp(min(share, 700)):.3g}" if as_factors else f"{share:+.3g}"
+        if cells is None:
+            return f"{names[column]} ({size})"
+        cell = as_text(cells[row, column])
         return f"{names[column]} {f'= {cell}' if cell else 'is empty'} ({size})"
 
     largest = np.argsort(-np.abs(shares), axis=1, kind="stable")[:, :REASONS].tolist()

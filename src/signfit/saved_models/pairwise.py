@@ -17,7 +17,7 @@ from signfit.errors import InputError, did_you_mean
 from signfit.pairwise.alignment import SmithWaterman
 from signfit.pairwise.representations import REPRESENTATIONS, represent
 from signfit.saved_models.base import CHECKED, FiniteArray, LinearModel, check_shape
-from signfit.saved_models.new_tables import REASONS
+from signfit.saved_models.new_tables import main_reasons
 from signfit.saved_models.pairwise_files import score_blocks
 from signfit.settings.messages import checked
 
@@ -114,12 +114,7 @@ class PairwiseModel(LinearModel):
         features = {name: represent(name, similarity, own, self.self_scores) for name in set(self.representations)}
         reasons = np.empty((len(ids), len(self.tasks)), object)
         for task, name in enumerate(self.representations):
-            shares = features[name] * self.coef[task]
-            for row, items in enumerate(np.argsort(-np.abs(shares), axis=1, kind="stable")[:, :REASONS]):
-                parts = (
-                    f"{self.feature_names[item]} ({shares[row, item]:+.3g})" for item in items if shares[row, item]
-                )
-                reasons[row, task] = "; ".join(parts)
+            reasons[:, task] = main_reasons(features[name] * self.coef[task], self.feature_names)
         rows = {"id": np.repeat(np.array(ids, object), len(self.tasks)), "task": self.tasks * len(ids)}
         return pd.DataFrame(
             rows | {"score": self.decision_function(similarity, own).ravel(), "reasons": reasons.ravel()}

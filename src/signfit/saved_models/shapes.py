@@ -69,7 +69,7 @@ class ShapeModel(SavedModel, AdditiveScore):
         frame = as_frame(rows)
         if hasattr(rows, "columns") and self.recipe:
             recipe = Recipe.from_json(self.recipe)
-            columns = named_columns(frame, [step.column for step in recipe.steps])
+            columns = named_columns(frame, recipe.columns)
             return _curve_columns(recipe, columns, recipe.read(frame))
         if hasattr(rows, "columns"):
             return named_columns(frame, list(self._curves()))
@@ -122,8 +122,7 @@ class ShapeModel(SavedModel, AdditiveScore):
     def predictions(self, ids: list[str], cells: pd.DataFrame, rows: EncodedRows) -> pd.DataFrame:
         """The output of `signfit predict`, for raw cells and what the recipe made of them."""
         recipe = self._recipe()
-        columns = [step.column for step in recipe.steps]
-        starts = np.searchsorted(recipe.step_of_feature, range(len(columns)))
+        columns, starts = recipe.columns, recipe.first_features
         values = [(curve, x) for _, curve, x in self._read(_curve_columns(recipe, cells, rows))]
         shares = [curve(x) for curve, x in values]
         scores = sum(shares, np.zeros(len(ids))) + self.intercept

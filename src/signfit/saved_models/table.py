@@ -91,8 +91,7 @@ class TableModel(LinearModel):
                 )
                 return
         recipe = Recipe.from_json(self.recipe) if self.recipe else plain_recipe(self.feature_names)
-        columns = [step.column for step in recipe.steps]
-        starts = np.searchsorted(recipe.step_of_feature, range(len(columns)))
+        columns, starts = recipe.columns, recipe.first_features
         for ids, cells, rows in table_blocks(path, recipe, settings):
             features = np.where(np.isnan(rows.features), self.centre, rows.features)
             shares = np.add.reduceat((features - self.centre) / self.scale * self.coef[0], starts, axis=1)

@@ -1,7 +1,6 @@
 """A table's columns for a model that takes text and missing cells. Only a missing target drops a row."""
 
 import math
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -41,14 +40,11 @@ def read_columns(spec: TableSpec, files: Files, request: ColumnRequest) -> Datas
     target = read_target(raw.frame[plan.target], plan.target_rule, paths[0], reader)
     has_target = ~np.isnan(target.values)
     frame = raw.frame[has_target]
-    dropped = {f"filtered out by {column}": count for column, count in raw.filtered_out.items()}
-    dropped[f"without a usable {plan.target}"] = int((~has_target).sum())
+    dropped = raw.filtered_out | {f"without a usable {plan.target}": int((~has_target).sum())}
     notes.insert(0, dropped_note(len(frame) + sum(dropped.values()), len(frame), dropped))
 
     encoded = _encode_columns(frame, raw, paths[0])
-    recipe = Recipe(cells=reader.rules, steps=[step for step, _, _ in encoded], layout=raw.layout)
-    if twice := [name for name, count in Counter(recipe.feature_names).items() if count > 1]:
-        raise InputError(f"{paths[0]}: two features would be named {twice[0]!r}. Rename or ignore a column.")
+    recipe = raw.recipe([step for step, _, _ in encoded], paths[0])
     gaps = {step.column: int(np.isnan(features[:, 0]).sum()) for step, features, _ in encoded}
     if counts := [f"{column} {count:,}" for column, count in gaps.items() if count]:
         notes.append(f"Missing cells, whose rows are kept: {listed_counts(counts)}.")

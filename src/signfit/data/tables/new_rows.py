@@ -43,7 +43,7 @@ def read_new_rows(path: Path, recipe: Recipe, settings: Mapping[str, Any]) -> Ne
     layout = (recipe.layout or StoredLayout()).model_copy(
         update=spec.model_dump(include=settings.keys() & set(_LAYOUT_KEYS))
     )
-    columns, notes = [step.column for step in recipe.steps], list[str]()
+    columns, notes = recipe.columns, list[str]()
     table = _open(path, layout, columns, spec)
     _refuse_utf8_as_other_encoding(table, table.header)
     if absent := [column for column in columns if column not in table.columns]:

@@ -1,5 +1,6 @@
 """A data set's table as raw cells: its files joined and its rows filtered, with nothing yet dropped or converted."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from signfit.data.tables.frames import SkippedLines, read_frame
 from signfit.data.tables.header import Table, open_table
 from signfit.data.tables.numbers import NumberReader
 from signfit.data.tables.qualifiers import MarkFinder
-from signfit.data.tables.recipe import StoredLayout
+from signfit.data.tables.recipe import Recipe, Step, StoredLayout
 from signfit.data.tables.row_filters import passing_rows
 from signfit.data.tables.table import TableSpec
 from signfit.data.text import examples
@@ -27,7 +28,7 @@ class RawTable:
     """The columns of `plan.used()`, indexed by file and line."""
     notes: list[str] = field(default_factory=list)
     filtered_out: dict[str, int] = field(default_factory=dict)
-    """The number of rows that each filter removed."""
+    """The number of rows that each filter removed, under the words for the note."""
     qualifiers: dict[str, str] = field(default_factory=dict)
     """For a column, the one whose `<` and `>` were put into its cells."""
     layout: StoredLayout = field(default_factory=StoredLayout)
@@ -42,6 +43,12 @@ class RawTable:
         sensitive = set(columns) & {plan.target, *plan.keep} if rules.censored == "limit" else set(columns)
         self.qualifiers |= finder.attach(frame, given | plan.qualifiers, sensitive, rules, self.notes)
         return frame
+
+    def recipe(self, steps: list[Step], path: Path) -> Recipe:
+        recipe = Recipe(cells=self.reader.rules, steps=steps, layout=self.layout)
+        if twice := [name for name, count in Counter(recipe.feature_names).items() if count > 1]:
+            raise InputError(f"{path}: two features would be named {twice[0]!r}. Rename or ignore a column.")
+        return recipe
 
 
 def read_raw_table(spec: TableSpec, paths: list[Path], time: str | None = None) -> RawTable:
@@ -65,7 +72,7 @@ def read_raw_table(spec: TableSpec, paths: list[Path], time: str | None = None) 
         raw.notes.append(f"Columns left out for lack of a title, by position: {examples(untitled)}.")
     for column, condition in plan.keep.items():
         passing = passing_rows(raw.frame[column], condition, raw.reader)
-        raw.frame, raw.filtered_out[column] = raw.frame[passing], int((~passing).sum())
+        raw.frame, raw.filtered_out[f"filtered out by {column}"] = raw.frame[passing], int((~passing).sum())
     return raw
 
 

@@ -210,25 +210,30 @@ class Recipe(_Stored):
         return [name for step in self.steps for name in step.feature_names]
 
     @property
-    def step_of_feature(self) -> list[int]:
-        return [place for place, step in enumerate(self.steps) for _ in step.feature_names]
+    def columns(self) -> list[str]:
+        return [step.column for step in self.steps]
+
+    @property
+    def first_features(self) -> np.ndarray:
+        """The position of each step's first feature."""
+        return np.cumsum([0, *(len(step.feature_names) for step in self.steps[:-1])])
 
     def apply(self, frame: pd.DataFrame) -> np.ndarray:
         """Float64 (rows, features), with NaN for a missing cell or an unknown category. Columns match by name."""
         reader = NumberReader(self.cells)
-        return np.hstack([step.encode(cells, reader) for step, cells in self._columns(frame)])
+        return np.hstack([step.encode(cells, reader) for step, cells in self._cells_by_step(frame)])
 
     def read(self, frame: pd.DataFrame) -> EncodedRows:
         """As `apply`, for a model that gives every row a score."""
         reader, blocks, missing, unknown = NumberReader(self.cells), [], [], []
-        for step, cells in self._columns(frame):
+        for step, cells in self._cells_by_step(frame):
             blocks.append(step.encode_any(cells, reader))
             is_gap = np.isnan(blocks[-1][:, 0])
             missing.append(is_gap if isinstance(step, NumberStep) else is_gap & missing_cells(cells, self.cells))
             unknown.append(is_gap & ~missing[-1])
         return EncodedRows(np.hstack(blocks), np.column_stack(missing), np.column_stack(unknown))
 
-    def _columns(self, frame: pd.DataFrame) -> Iterator[tuple[Step, pd.Series]]:
+    def _cells_by_step(self, frame: pd.DataFrame) -> Iterator[tuple[Step, pd.Series]]:
         header = NameIndex([as_text(name) for name in frame.columns], "column of the table")
         for step in self.steps:
             cells = frame.iloc[:, header.position(step.column)]

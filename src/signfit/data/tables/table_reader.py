@@ -1,6 +1,5 @@
 """A table's raw cells as a data set of complete rows."""
 
-from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -38,8 +37,7 @@ def read_table(spec: TableSpec, files: Files) -> Dataset:
     if plan.groups:
         gaps.setdefault(plan.groups, missing_cells(frame[plan.groups], reader.rules))
     rows_read = len(frame) + sum(raw.filtered_out.values())
-    dropped = {f"filtered out by {column}": count for column, count in raw.filtered_out.items()}
-    dropped |= {f"without a usable {column}": int(gap.sum()) for column, gap in gaps.items()}
+    dropped = raw.filtered_out | {f"without a usable {column}": int(gap.sum()) for column, gap in gaps.items()}
     usable = ~np.any(list(gaps.values()), axis=0)
     if not usable.any():
         raise InputError(f"{paths[0]}: no row is complete. {dropped_note(rows_read, 0, dropped)}")
@@ -55,9 +53,7 @@ def read_table(spec: TableSpec, files: Files) -> Dataset:
         else:
             encoded[column].features = encoded[column].features[usable]
 
-    recipe = Recipe(cells=reader.rules, steps=[encoded[column].step for column in columns], layout=raw.layout)
-    if twice := [name for name, count in Counter(recipe.feature_names).items() if count > 1]:
-        raise InputError(f"{paths[0]}: two features would be named {twice[0]!r}. Rename or ignore a column.")
+    recipe = raw.recipe([encoded[column].step for column in columns], paths[0])
     notes.insert(0, dropped_note(rows_read, len(frame), dropped))
     if counts := [f"{column} {count:,}" for column, count in censored.items() if count]:
         notes.append(f"Censored cells in the rows used, {CENSORED_AS[spec.censored]}: {listed_counts(counts)}.")
@@ -94,7 +90,7 @@ def dropped_note(read: int, used: int, dropped: Mapping[str, int]) -> str:
 
 
 def _rows_to_predict(path: Path, spec: TableSpec, raw: RawTable, recipe: Recipe) -> tuple[np.ndarray, list[str]]:
-    columns = [step.column for step in recipe.steps]
+    columns = recipe.columns
     table = open_table(path, spec.predict_layout(columns))
     id_column = raw.plan.id if raw.plan.id and raw.plan.id in table.columns else None
     if raw.plan.id and not id_column:
