@@ -30,9 +30,9 @@ def _is_contradicted(curve: Curve) -> bool:
     return curve.dispute is not None and curve.dispute.contradicted
 
 
-def largest(curves: Sequence[Curve], count: int = MOST_PANELS) -> list[Curve]:
+def largest(curves: Sequence[Curve]) -> list[Curve]:
     """Those that move the score most, in that order. A contradicted shape often moves nothing, and is kept."""
-    kept = sorted(curves, key=lambda curve: (not _is_contradicted(curve), -curve.importance))[:count]
+    kept = sorted(curves, key=lambda curve: (not _is_contradicted(curve), -curve.importance))[:MOST_PANELS]
     return sorted(kept, key=lambda curve: -curve.importance)
 
 
@@ -109,7 +109,7 @@ def _heights_to_show(curve: Curve) -> list[float]:
     return np.concatenate([curve.values, *central]).tolist()
 
 
-def plot_curves(curves: Sequence[Curve], ylabel: str = "Effect on the score", per_row: int | None = None) -> Figure:
+def plot_curves(curves: Sequence[Curve], ylabel: str, per_row: int | None = None) -> Figure:
     """One panel a curve, all on one scale. The figure needs no display: use its `savefig`."""
     per_row = min(per_row or (2 if len(curves) == 4 else 3 if len(curves) <= 9 else 4), len(curves))
     rows = math.ceil(len(curves) / per_row)

@@ -7,7 +7,9 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Sequence
+from io import BufferedIOBase
 from pathlib import Path
+from typing import cast
 
 from signfit.data.fetching.download import TRY_LATER, USE_BROWSER, UnreachableError
 from signfit.data.spec import Address
@@ -70,14 +72,11 @@ def _hash_mismatch(path: Path, address: Address) -> str | None:
 
 
 def _content_hash(path: Path) -> str:
-    digest = hashlib.sha256()
     try:
         with open_content(path) as content:
-            while chunk := content.read(_CHUNK):
-                digest.update(chunk)
+            return hashlib.file_digest(cast(BufferedIOBase, content), "sha256").hexdigest()
     except InputError:
         return "none, as the file cannot be decompressed"
-    return digest.hexdigest()
 
 
 def _read_archive_to_its_end(path: Path) -> None:

@@ -1,13 +1,12 @@
 """What sequences, matrices and hits share: labels, groups and predefined splits, matched by id."""
 
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
 from signfit.data.dataset import TEST, TRAIN, UNUSED, Dataset
 from signfit.data.fetching.sources import Files
-from signfit.data.names import MISSING, find_name
+from signfit.data.names import MISSING, NameIndex
 from signfit.data.proteins.gaf import is_gaf, read_gaf
 from signfit.data.proteins.groups import read_groups
 from signfit.data.proteins.id_table import IdTable
@@ -113,10 +112,7 @@ def _add_roles(data: Dataset, table: IdTable) -> None:
 
 
 def _find_names(names: list[str], options: list[str], what: str) -> list[int]:
-    """`find_name` for each, without a search for those that are spelt exactly: there may be thousands of tasks."""
-    counts = Counter(options)
-    exact = {option: position for position, option in enumerate(options) if counts[option] == 1}
-    return [exact[name] if name in exact else find_name(name, options, what) for name in names]
+    return list(map(NameIndex(options, what).position, names))
 
 
 def _choose_tasks(data: Dataset, spec: LabelledByIdSpec, path: Path) -> None:

@@ -1,7 +1,7 @@
 """The parameters of the study `similarity_model`."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, PositiveInt, field_validator
 
@@ -69,9 +69,7 @@ class SimilarityParameters(ComparisonParameters):
     """The folds inside each training set, which choose the representation and C, and calibrate."""
     folds_per_job: PositiveInt = 1
     """How many folds one job runs. It changes no result."""
-    baselines: DistinctList[Baseline] = Field(
-        default=["best_hit", "no_fit", "composition", "kernel_svm", "no_signs", "embedding_logistic"], min_length=1
-    )
+    baselines: DistinctList[Baseline] = Field(default=list(get_args(Baseline)), min_length=1)
     """The methods to compare with. `composition` runs only on sequences, and `embedding_logistic` on embeddings."""
     exclusive: bool | Literal["auto"] = "auto"
     """Whether the tasks are families, of which a protein has one or none. `auto` takes them to be so if there are

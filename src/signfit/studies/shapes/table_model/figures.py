@@ -19,7 +19,7 @@ MOST_POINTS = 3000
 
 
 def comparison_figure(results: Results) -> Figure:
-    rows = pd.concat([results.model.to_frame().T, results.baselines])
+    rows = results.methods
     figure, ((axis,),) = subplots(width=KEY_WIDTH, height=0.75 + 0.3 * len(rows))
     # One baseline far below the constant would squeeze all others into a corner.
     floor = min(results.model["low"], -0.25)

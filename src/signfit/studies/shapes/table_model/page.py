@@ -96,7 +96,7 @@ def _design_in_words(design: pd.Series) -> str:
 
 def _baselines(results: Results, page: Page) -> None:
     page.text(_design_in_words(results.design))
-    rows = pd.concat([results.model.to_frame().T, results.baselines]).infer_objects()
+    rows = results.methods.infer_objects()
     is_model = rows.index == "model"
     verdicts = np.select(
         [is_model, rows["gain_high"] < 0, rows["gain_low"] > 0], ["", "the baseline", "the model"], "neither"

@@ -68,6 +68,11 @@ class Results:
         return frame.sort_values("value", ascending=False, kind="stable")
 
     @property
+    def methods(self) -> pd.DataFrame:
+        """The model, and then the baselines."""
+        return pd.concat([self.model.to_frame().T, self.baselines])
+
+    @property
     def declared(self) -> pd.DataFrame:
         """The columns that have a shape, with the most disputed first."""
         columns = self.tables["columns"]
