@@ -3,7 +3,6 @@
 import os
 import resource
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -11,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import markdown_table
+from benchmarks.common import SIGNFIT, markdown_table
 
 ROWS, COLUMNS = 500, 8
 CONFIG = """
@@ -32,9 +31,8 @@ def seconds_to_page(study: str, numba_cache: str) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         table.to_csv(Path(folder, "table.csv"), index=False)
         Path(folder, "config.yaml").write_text(CONFIG.replace("STUDY", STUDIES[study]))
-        command = [sys.executable, "-c", "from signfit.cli import main; main()", "run"]
         start, cpu_start = time.perf_counter(), _children_cpu()
-        subprocess.run(command, cwd=folder, env=os.environ | {"NUMBA_CACHE_DIR": numba_cache}, check=True)
+        subprocess.run([*SIGNFIT, "run"], cwd=folder, env=os.environ | {"NUMBA_CACHE_DIR": numba_cache}, check=True)
         return [f"{time.perf_counter() - start:.1f}", f"{_children_cpu() - cpu_start:.1f}"]
 
 

@@ -1,17 +1,16 @@
 """Shape-constrained models beside their peers. docs/benchmark.md gives the method and receives the results."""
 
 import argparse
-import re
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from benchmarks.common import replace_between
 from benchmarks.shapes_suite import simulation
 from benchmarks.shapes_suite.contenders import OURS, PEERS
 from benchmarks.shapes_suite.report import score_sections
 from benchmarks.shapes_suite.scores import SIZES, fill_store, read_scores
 from benchmarks.shapes_suite.tables import DEVELOPMENT, JUDGING
-from signfit.storage import write_text
 
 PARTS = ("scores", "bands", "large")
 
@@ -39,12 +38,6 @@ def _measure(part: str, options: argparse.Namespace) -> str:
     return "\n\n".join(score_sections(read_scores(store), tables))
 
 
-def _insert(page: Path, part: str, text: str) -> None:
-    begin, end = (f"<!-- {word}: {part}, written by benchmarks.shapes -->" for word in ("begin", "end"))
-    before, after = re.split(f"{begin}.*{end}", page.read_text(encoding="utf-8"), flags=re.S)
-    write_text(page, f"{before}{begin}\n\n{text}\n\n{end}{after}")
-
-
 def main() -> None:
     options = _arguments()
     for part in options.parts:
@@ -52,7 +45,8 @@ def main() -> None:
             text = _measure(part, options)
         print(text, end="\n\n", flush=True)
         if options.page:
-            _insert(options.page, part, text)
+            begin, end = (f"<!-- {word}: {part}, written by benchmarks.shapes -->" for word in ("begin", "end"))
+            replace_between(options.page, begin, end, text)
 
 
 if __name__ == "__main__":

@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import geometric_mean
 
-from benchmarks.common import markdown_table
+from benchmarks.common import markdown_table, replace_between
 from benchmarks.linear_suite import figure
 from benchmarks.linear_suite.cases import HINGES, SMOOTH_LOSSES
 from benchmarks.linear_suite.comparison import ACCURACY
 from benchmarks.linear_suite.measure import Record
 from benchmarks.linear_suite.ratios import UNCONSTRAINED_PEER, C_label, mean_ratio, number, ratio, seconds
-from signfit.storage import write_text
 
 BEGIN, END = "<!-- begin: written by benchmarks.linear -->", "<!-- end: written by benchmarks.linear -->"
 GROUPS = {
@@ -168,6 +167,4 @@ def _blocks(records: list[Record], missing: list[Record], page: Path) -> Iterato
 
 def write(records: list[Record], missing: list[Record], page: Path) -> None:
     """Replace the marked part of `page`, and draw the figure beside it."""
-    text = page.read_text(encoding="utf-8") if page.exists() else f"{BEGIN}\n{END}\n"
-    before, after = text[: text.index(BEGIN)], text[text.index(END) :]
-    write_text(page, "\n\n".join([before + BEGIN, *_blocks(records, missing, page), after]))
+    replace_between(page, BEGIN, END, "\n\n".join(_blocks(records, missing, page)))

@@ -30,6 +30,7 @@ SETTINGS = {
     "Two classes": "logistic",
     "Two classes, `hinge`": "hinge",
 }
+SIZES = 100, 1000
 GROUP_SIZE = 5
 LARGE = 100_000, 20
 
@@ -67,11 +68,11 @@ def simulate(setting: str, n: int, seed: int) -> list[dict[str, Any]]:
     return records
 
 
-def coverage_table(repeats: int, sizes: tuple[int, ...] = (100, 1000), first_seed: int = 0) -> str:
+def coverage_table(repeats: int) -> str:
     rows = []
     for setting in SETTINGS:
-        for n in sizes:
-            runs = [record for seed in range(repeats) for record in simulate(setting, n, first_seed + seed)]
+        for n in SIZES:
+            runs = [record for seed in range(repeats) for record in simulate(setting, n, seed)]
             means = pd.DataFrame(runs).groupby("column").mean()
             right = means.drop("wrong")
             worst = f"{right['covered'].min():.0%} ({right['covered'].idxmin()})"

@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from benchmarks.common import timed
+from benchmarks.common import SIGNFIT, timed
 from benchmarks.similarity_suite.datasets import aligned
 from signfit.pairwise.alignment import SmithWaterman
 from signfit.project import project_root
@@ -20,14 +19,13 @@ from signfit.similarity.spectra import AMINO_ACIDS
 
 RESIDUES = 40
 """Synthetic proteins are short, so that all but the alignment shows, and a run takes minutes."""
-_SIGNFIT = [sys.executable, "-c", "from signfit.cli import main; main()"]
 
 
 def _measured(folder: Path, *arguments: str) -> dict[str, float]:
     """The CPU time of all its processes, and the peak memory of the largest."""
     start = time.perf_counter()
     with (folder / "output.log").open("w") as log:
-        process = subprocess.Popen([*_SIGNFIT, *arguments], cwd=folder, stdout=log, stderr=log)
+        process = subprocess.Popen([*SIGNFIT, *arguments], cwd=folder, stdout=log, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise RuntimeError(f"signfit {arguments[0]} failed; see {folder / 'output.log'}.")
