@@ -141,6 +141,7 @@ def test_an_open_order_is_asked_for():
         ("13/01/2020", "month_first", "not a date under"),
         ("2020-01-01|2020-02-30", None, "row 1, column 'Date': '2020-02-30' is not a date"),
         ("2020-01-01|spring", None, "'spring' is not a date"),
+        ("NA||-", None, "'Date' holds no date"),
     ],
 )
 def test_faulty_dates(cells, order, message):

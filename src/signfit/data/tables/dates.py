@@ -39,6 +39,8 @@ def read_times(cells: pd.Series, rules: CellRules, order: DateOrder | None) -> T
     """A column of plain numbers, such as years or a spreadsheet's day numbers, is taken as it is."""
     codes, distinct = distinct_cells(cells)
     present = [at for at, cell in enumerate(distinct) if not rules.is_missing(cell)]
+    if not present:
+        raise InputError(f"validation.time: the column {cells.name!r} holds no date in any row that has a target.")
     values, labels = np.full(len(distinct), np.nan), np.full(len(distinct), "", object)
     written = [distinct[at] for at in present]
     numbers = [rules.parse(cell) for cell in written]
