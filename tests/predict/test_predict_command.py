@@ -181,6 +181,11 @@ def test_a_pairwise_model_of_ready_scores_reads_hits_and_matrices():
     assert for_text(hits)["score"].tolist() == for_text("id,q,p,r,x\nx,4,6,0,1\n")["score"].tolist() == [5.5]
     with pytest.raises(SystemExit, match="against itself"):
         for_text("id,q,p,r\nx,4,6,0\n")
+    workbook = openpyxl.Workbook()
+    for row in (["id", *"qprx"], ["x", 4, 6, 0, 1]):
+        workbook.active.append(row)
+    workbook.save("scores.xlsm")
+    assert predicted("scores.xlsm")["score"].tolist() == [5.5]
 
 
 def test_a_closed_pipe_is_no_error(river):

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from signfit.data.names import as_text
-from signfit.data.tables.file_rows import HEAD_LINES
+from signfit.data.tables.file_rows import HEAD_LINES, is_workbook
 from signfit.data.tables.new_rows import read_new_rows
 from signfit.data.tables.number_matrix import read_matrix
 from signfit.data.tables.recipe import AsItIs, EncodedRows, Recipe, StoredLayout
-from signfit.data.text import content_suffix, read_lines
+from signfit.data.text import read_lines
 from signfit.errors import InputError
 
 BLOCK_ROWS = 10_000
@@ -49,7 +49,7 @@ def table_blocks(
 def numbered_features(path: Path, names: Sequence[str], encoding: str) -> Any:
     """The rows of a LIBSVM file or of a bare matrix, if the model's features are numbered. Otherwise None."""
     first = int(names[0] == "1")
-    if content_suffix(path) in (".xlsx", ".xlsm") or any(name != str(at) for at, name in enumerate(names, first)):
+    if is_workbook(path) or any(name != str(at) for at, name in enumerate(names, first)):
         return None
     lines = (line for line in read_lines(path, encoding) if line.partition("#")[0].strip())
     opening = list(islice(lines, HEAD_LINES))

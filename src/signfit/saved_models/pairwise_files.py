@@ -12,7 +12,7 @@ from signfit.data.proteins.hits import HitsSpec
 from signfit.data.proteins.identifiers import IdIndex, id_key
 from signfit.data.proteins.query_blocks import QueryBlock, matrix_blocks
 from signfit.data.proteins.similarity import SimilaritySpec
-from signfit.data.tables.file_rows import Layout, read_rows
+from signfit.data.tables.file_rows import Layout, is_workbook, read_rows
 from signfit.data.text import examples, read_lines
 from signfit.errors import InputError
 from signfit.saved_models.new_tables import note
@@ -22,7 +22,7 @@ from signfit.settings.messages import checked
 def score_blocks(path: Path, items: Sequence[str], reading: Mapping[str, Any], size: int) -> Iterator[QueryBlock]:
     """`items` are the training items. Release 0.1.0 stored no `format`, and then the file's header shows it."""
     encoding = reading.get("encoding", "utf-8")
-    if path.suffix.lower() != ".xlsx" and next(read_lines(path, encoding), "").startswith(">"):
+    if not is_workbook(path) and next(read_lines(path, encoding), "").startswith(">"):
         raise InputError(f"{path}: the model learnt from ready scores, and needs those of the new items, not FASTA.")
     if "format" not in reading:
         header = next(read_rows(path, Layout(encoding, reading.get("sheet"))))[1]
