@@ -183,6 +183,7 @@ def test_a_censored_target_counts_only_where_its_side_is_certain():
         (["TRUE", "no", "Yes"], {}, "binary", [1, 0, 1]),
         (["-1", "+1"], {}, "binary", [0, 1]),
         (["b", "c", "a"], {}, "multiclass", [1, 2, 0]),
+        (["--1", "-1", "a"], {"kind": "multiclass"}, "multiclass", [1, 0, 2]),
         ([10, 9, 2], {"kind": "multiclass"}, "multiclass", [2, 1, 0]),
         ([10, 9, "<2"], {}, "number", [10, 9, 2]),
     ],

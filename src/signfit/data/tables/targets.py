@@ -143,7 +143,9 @@ def _by_class(cells: pd.Series, rule: TargetRule, rules: CellRules, place: str) 
     codes, distinct = distinct_cells(cells)
     keys = rules.category_keys(distinct)
     spellings = {key: as_text(cell) for key, cell in reversed(list(zip(keys, distinct, strict=True))) if key}
-    classes = sorted(spellings, key=lambda key: (float(key), "") if key.lstrip("-").isdecimal() else (np.inf, key))
+    classes = sorted(
+        spellings, key=lambda key: (float(key), "") if key.removeprefix("-").isdecimal() else (np.inf, key)
+    )
     if len(classes) > MAX_CLASSES:
         raise InputError(
             f"{place}: {len(classes):,} different values are too many for classes (at most {MAX_CLASSES})."
