@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from signfit.data.names import as_text
-from signfit.data.tables.file_rows import HEAD_LINES
+from signfit.data.tables.file_rows import HEAD_LINES, is_workbook
 from signfit.data.tables.new_rows import read_new_rows
 from signfit.data.tables.number_matrix import read_matrix
 from signfit.data.tables.recipe import AsItIs, EncodedRows, Recipe, StoredLayout
-from signfit.data.text import content_suffix, read_lines
+from signfit.data.text import read_lines
 from signfit.errors import InputError
 
 BLOCK_ROWS = 10_000
@@ -49,7 +49,7 @@ def table_blocks(
 def numbered_features(path: Path, names: Sequence[str], encoding: str) -> Any:
     """The rows of a LIBSVM file or of a bare matrix, if the model's features are numbered. Otherwise None."""
     first = int(names[0] == "1")
-    if content_suffix(path) in (".xlsx", ".xlsm") or any(name != str(at) for at, name in enumerate(names, first)):
+    if is_workbook(path) or any(name != str(at) for at, name in enumerate(names, first)):
         return None
     lines = (line for line in read_lines(path, encoding) if line.partition("#")[0].strip())
     opening = list(islice(lines, HEAD_LINES))
@@ -65,12 +65,17 @@ def numbered_features(path: Path, names: Sequence[str], encoding: str) -> Any:
     return matrix
 
 
-def main_reasons(shares: np.ndarray, names: Sequence[str], cells: np.ndarray, as_factors: bool = False) -> list[str]:
+def main_reasons(
+    shares: np.ndarray, names: Sequence[str], cells: np.ndarray | None = None, as_factors: bool = False
+) -> list[str]:
     """For each row, the columns that move its score most, as `Rain = 12 (+0.83); Site = B (-0.4)`."""
 
     def reason(row: int, column: int) -> str:
-        share, cell = shares[row, column], as_text(cells[row, column])
+        share = shares[row, column]
         size = f"×{np.exp(min(share, 700)):.3g}" if as_factors else f"{share:+.3g}"
+        if cells is None:
+            return f"{names[column]} ({size})"
+        cell = as_text(cells[row, column])
         return f"{names[column]} {f'= {cell}' if cell else 'is empty'} ({size})"
 
     largest = np.argsort(-np.abs(shares), axis=1, kind="stable")[:, :REASONS].tolist()
