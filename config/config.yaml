@@ -132,7 +132,10 @@ datasets:
           content_sha256: cd111fe8ccf0eda322614b3a0791fbdd1322fddb71cac55b42581a3ef076e90e
   yeast_lanckriet:
     format: similarity
-    description: Lanckriet's 3,588 yeast proteins in twelve functional classes, as centred and normalised Smith-Waterman scores
+    substitute: true
+    description: >-
+      Lanckriet's 3,588 yeast proteins in twelve functional classes, as centred and normalised Smith-Waterman scores (a
+      substitute for the raw scores of 3,583 proteins that the papers cite)
     credit: Lanckriet, Deng, Cristianini, Jordan and Noble; the MIPS curators
     path: kernel_matrix_sw_cn_3588.txt.gz
     labels: labels_3588_13.txt
@@ -409,6 +412,7 @@ experiments:
     paper: kato2017
     dataset: water_hk
     sizes: [10]
+    rows_per_class: [89, 88]  # The size and balance of the paper's table.
     repeats: 10000
     losses: [hinge]
     metrics: [roc_auc, prbep]
@@ -431,13 +435,36 @@ experiments:
     dataset: [water_nyc_top, water_nyc_bottom, water_india]
     sizes: [5, 10, 15, 20, 25, 30, 35, 40, 45, 50, 55, 60, 65, 70, 75, 80, 85, 90, 95, 100]
     losses: [smoothed_hinge, squared_hinge, logistic]
+    halve_squared_hinge: true
     metrics: [accuracy]
     intercept: constant
   nakajima_epoch_time:
     title: The two exact updates (Nakajima, Figure 3, on synthetic data)
     study: epoch_time
     paper: nakajima2023
+    as_printed: true
+    time_cap: 20
+  nakajima_rates:
+    title: Exponential convergence (Nakajima, section 4)
+    study: sdca_rates
+    paper: nakajima2023
+    dataset: [phishing, w8a]
+    solver: exact_sdca
+  kato_rates:
+    title: The rate of SDCA with and without signs (Kato, Theorem 2)
+    study: sdca_rates
+    paper: kato2017
+    dataset: [phishing, w8a]
   # Kato derives the multiclass solvers, but runs no experiment with them.
+  kato_multiclass:
+    title: Multiclass Pegasos and SDCA (Kato, Algorithms 3 and 4)
+    study: solver_comparison
+    paper: kato2017
+    dataset: digits_multiclass
+    solvers: [sdca, pegasos]
+    losses: [softmax, max_hinge, top_k_hinge]
+    batch_sizes: [10]
+    scaling: columns_and_rows
   digits_multiclass:
     title: Multiclass losses with a sign matrix
     study: multiclass
@@ -480,6 +507,7 @@ experiments:
     paper: tajima2021
     dataset: [yeast_lanckriet, yeast_funcat]
     methods: [conventional, sign_constrained, potential]
+    epsilon_fractions: [0.4, 0.2, 0.1, 0.05, 0.025, 0.01, 0.004]
     splits_per_job: 1
     final_model: false
 
@@ -501,6 +529,7 @@ experiments:
     paper: knebel2008
     dataset: [abalone, space_ga, heart, arcene]
     scaling: none
+    blocks: changed
     libsvm_cache_mb: 40
     per_dataset:
       abalone: {gamma: 1, C: 5000, epsilon: 0.003, libsvm_C: 110, libsvm_epsilon: 1.8, folds: 20}
@@ -514,6 +543,8 @@ experiments:
     paper: knebel2008
     dataset: [abalone, space_ga, arcene]
     scaling: none
+    blocks: changed
+    compare_blocks: true
     time_cap: 20  # The variants without block updates need far longer on the RBF kernels.
     per_dataset:
       abalone: {gamma: 1, C: 5000, epsilon: 0.003}
@@ -528,6 +559,7 @@ experiments:
     dataset: adult
     sizes: [1000, 2000, 3000, 4000, 5000, 6000, 7000, 8000, 9000, 10000]
     scaling: none
+    blocks: changed
     gamma: 1.0e-8
     epsilon: 0.4
     C: 1
@@ -541,16 +573,17 @@ experiments:
     # a9a is the same census in binary features. It shows how much of libsvm's time is due to the lack of scaling.
     dataset: [adult, a9a]
     sizes: [10000, 20000, 30000, 40000]
-    cv_size: 10000
+    cv_size: 32561  # All training rows. The paper does not say on how many it cross-validates.
+    blocks: changed
     scaling: none
     kernel: dyadic
     epsilon: 1
     C: 1000
     libsvm_C: 1
     libsvm_cache_mb: 40
-    time_cap: 15  # The paper's libsvm runs took one to four hours each.
+    time_cap: 60  # The paper's libsvm runs took one to four hours each.
     per_dataset:
-      a9a: {sizes: [5000, 10000, 20000]}
+      a9a: {sizes: [2500, 5000, 10000], cv_size: 10000}
 
   demo_potential:
     title: The Potential SVM against ε-SVR on the diabetes data
@@ -579,17 +612,18 @@ experiments:
     n_kernels: 20
     repeats: 2
     solver_repeats: 2
+    chance_starts: 100
   # Figure 5.
   bental_convergence:
     study: robust_convergence
     paper: bental2012
     title: Convergence of the staged mirror-prox solver
-  # Figure 6. For all of the paper's cases, set max_gigabytes: 2.6, and raise time_cap and socp_max_entries.
+  # Figure 6. For all of the paper's cases, set max_gigabytes: 2.6, and raise socp_max_entries.
   bental_scaling:
     study: robust_scaling
     paper: bental2012
     title: Training time of the robust SVM against the number of items
-    time_cap: 60
+    time_cap: 1200  # The paper's 20 minutes.
   # Tables 2 and 3, and Figure 7.
   bental_scop:
     study: robust_structures
@@ -605,3 +639,48 @@ experiments:
     per_class: 60
     n_kernels: 40
     kappa: [0, 0.1, 0.3, 0.5, 1, 2, 3, 5]
+
+  # Sensitivity analyses. They give no verdict, and `sensitivity: false` at the top level leaves them all out.
+  tajima_variants:
+    title: "Sensitivity: the gain on yeast under other features and fits"
+    study: pairwise_sensitivity
+    paper: tajima2021
+    sensitivity: true
+    dataset: yeast_funcat
+  tajima_gap:
+    title: "Sensitivity: the λ at which Frank-Wolfe's gap vanishes"
+    study: convergence
+    paper: tajima2021
+    sensitivity: true
+    dataset: [mnist, cora, cora_titles]
+    lambdas_over_n: [0.01, 1, 10, 100, 1000]
+    lambdas: []
+    reference_iterations: 100
+  nakajima_pieces:
+    title: "Sensitivity: the exact updates with a third of the features signed"
+    study: epoch_time
+    paper: nakajima2023
+    sensitivity: true
+    signed_share: 0.3333
+    as_printed: true
+    time_cap: 20
+  bental_readings:
+    title: "Sensitivity: the readings of the test protocol of Table 2"
+    study: robust_structures
+    paper: bental2012
+    sensitivity: true
+    dataset: scop15
+    readings: [printed, rescaled, single_rescaled]
+    solvers: []
+  bental_few_features:
+    title: "Sensitivity: robust error against κ with 2 to 8 features"
+    study: robust_kappa
+    paper: bental2012
+    sensitivity: true
+    dimensions: [2, 8]
+    kappa: [0, 1, 5]
+  when_signs_help:
+    title: When do sign constraints help?
+    study: when_signs_help
+    sensitivity: true
+    dataset: [water_hk, water_nyc_top, water_nyc_bottom, water_india, breast_cancer, heart, phishing, digits]

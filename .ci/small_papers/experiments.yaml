@@ -26,6 +26,15 @@ experiments:
   nakajima_water: {sizes: [10, 40], repeats: 10, bootstraps: 40}
   knebel_comparison: {per_dataset: {heart: {folds: 3, test_size: 100}}}
   bental_kappa: {noise: [gaussian], repeats: 2, per_class: 20, n_kernels: 5, kappa: [0, 1, 5], n_draws: 10}
+  tajima_gap: {dataset: mnist, iterations: 20, reference_iterations: 20}
+  when_signs_help: {dataset: [water_nyc_top, heart], sizes: [10, 40], repeats: 5}
+  tajima_variants: false
+  kato_rates: false
+  kato_multiclass: false
+  nakajima_rates: false
+  nakajima_pieces: false
+  bental_readings: false
+  bental_few_features: false
   tajima_pairwise: false
   kato_water: false
   kato_pairwise: false

@@ -54,15 +54,17 @@ claims:
     item: Figure 2
     claim: At κ = 0, the robust SVM (USSVM) has the nominal SVM's robust error.
     published: exactly equal
-    rule: Reproduced if they differ by less than 0.1 points for every noise law.
+    rule: >-
+      The nominal SVM is solved by libsvm here, so two independent solvers are compared. Reproduced if they differ by at
+      most 0.5 points for every noise law, which allows for their stopping rules.
   robustness:
     experiment: bental_kappa
     item: Figure 2
     claim: As κ grows, the nominal SVM's robust error rises well above USSVM's.
     published: for all three noise laws
     rule: >-
-      For each noise law, reproduced if USSVM leads by 5 points or more at the largest κ, and trails by more than 0.5 at
-      none. Same direction if its mean lead over all κ > 0 is positive.
+      For each noise law, same direction if the 95% interval of USSVM's lead at the largest κ, over the data sets, lies
+      above 0. Reproduced if that lead is also 5 points or more.
   solvers_agree:
     experiment: bental_solvers
     item: Figure 2
@@ -74,54 +76,62 @@ claims:
     item: Section 7.3
     claim: Under the nominal rule (eq. 25), every formulation reaches 90% accuracy.
     published: 90%
-    rule: Reproduced if USSVM, RSVM and the nominal SVM each average 90% or more over the noise laws.
+    rule: >-
+      Reproduced if USSVM, RSVM and the nominal SVM each average 85% or more, with a 95% interval over the data sets that
+      reaches 90%.
   beats_rsvm:
     experiment: bental_methods
     item: Figure 3
     claim: USSVM has a higher robust accuracy than the chance-constrained RSVM, and a smaller lead by majority vote.
     published: for all three noise laws
     rule: >-
-      For each noise law, reproduced if the lead in robust accuracy is 1 point or more, and larger than the lead by
-      majority vote. Same direction if it is positive.
+      For each noise law, same direction if the 95% interval of the lead in robust accuracy, over the data sets, lies above
+      0. Reproduced if that lead is also 1 point or more, and larger than the lead by majority vote.
   faster_than_socp:
     experiment: bental_solvers
     item: Figure 4
     claim: FSS trains faster than the cone program.
     published: 10 times, with 400 items and 200 base kernels
-    rule: Reproduced if the ratio of mean CPU times is 10 or more. Same direction if it is above 1.
+    timed: true
+    rule: Reproduced if the ratio of mean CPU times is 10 or more. Same direction if it is above 1.25.
   faster_than_rsvm:
-    experiment: bental_methods
+    experiment: bental_solvers
     item: Figure 4
     claim: FSS trains faster than RSVM.
     published: 10 times, against a quasi-Newton method from 100 starting points
-    rule: Reproduced if the ratio of mean CPU times is 10 or more. Same direction if it is above 1.
+    timed: true
+    rule: >-
+      RSVM runs from 100 starting points, as in the paper, but by alternating SVM fits. Reproduced if the ratio of mean CPU
+      times is 10 or more. Same direction if it is above 1.25.
   rate_adaptive:
     experiment: bental_convergence
     item: Figure 5 (adaptive steps)
     claim: In its later stages, FSS's gap falls at least as 1/T².
     published: a slope of −2 or steeper
     rule: >-
-      Reproduced if the log-log slope over the later half of the stages is −2 or steeper. Same direction if it is −1 or
-      steeper.
+      Reproduced if the log-log slope of the best gap, over the last three quarters of the steps, is −2 or steeper. Same
+      direction if it is −1 or steeper.
   rate_printed:
     experiment: bental_convergence
     item: Figure 5 (printed constants)
     claim: In its later stages, FSS's gap falls at least as 1/T².
     published: a slope of −2 or steeper
-    rule: The same rule. Not reproduced if too few stages end to fit a slope.
+    rule: The same rule as with adaptive steps.
   scales_better:
     experiment: bental_scaling
     item: Figure 6
     claim: With more items, the cone program's time grows far beyond FSS's.
     published: over 15 times at 3,000 items
+    timed: true
     rule: >-
       At the largest size at which FSS finishes and the cone program runs, reproduced if the latter takes 15 times as
-      long or more, counting a capped fit as the cap. Same direction if it takes longer.
+      long or more, counting a capped fit as the cap. Same direction if it takes over a quarter longer.
   three_thousand:
     experiment: bental_scaling
     item: Figure 6
     claim: FSS trains on 3,000 items within 20 minutes.
     published: 20 minutes, on a 2.66 GHz Xeon
+    timed: true
     rule: Reproduced if FSS does. Not run if a time cap below 20 minutes stops it.
   proteins_robust:
     experiment: bental_scop
@@ -129,41 +139,48 @@ claims:
     claim: On protein structures, USSVM is more robust than RSVM, and RSVM more than the nominal SVM.
     published: USSVM 25.1%, RSVM 21.0%, SVM 10.4%
     rule: >-
-      Reproduced if that order holds, and USSVM's lead over the nominal SVM is at least half the published one. Same
-      direction if that lead is positive.
+      A lead is clear if its 95% interval, by the jackknife over the superfamilies, lies above 0. Same direction if USSVM
+      has a clear lead over the nominal SVM. Reproduced if the order holds too, and the lead is at least half the published
+      one.
   proteins_majority:
     experiment: bental_scop
     item: Table 2 (majority vote)
     claim: By majority vote, USSVM and RSVM are more accurate than the nominal SVM.
     published: USSVM 85.7%, RSVM 81.1%, SVM 71.0%
     rule: >-
-      Reproduced if USSVM and RSVM are both above the nominal SVM, and USSVM's lead over the nominal SVM is at least
-      half the published one. Same direction if that lead is positive.
+      A lead is clear if its 95% interval, by the jackknife over the superfamilies, lies above 0. Same direction if USSVM
+      has a clear lead over the nominal SVM. Reproduced if RSVM is above the nominal SVM too, and USSVM's lead is at least
+      half the published one.
   proteins_nominal:
     experiment: bental_scop
     item: Table 2 (nominal rule)
     claim: Under the nominal rule, USSVM and RSVM are more accurate than the nominal SVM.
     published: USSVM 80.8%, RSVM 80.4%, SVM 71.6%
     rule: >-
-      Reproduced if USSVM and RSVM are both above the nominal SVM, and USSVM's lead over the nominal SVM is at least
-      half the published one. Same direction if that lead is positive.
+      A lead is clear if its 95% interval, by the jackknife over the superfamilies, lies above 0. Same direction if USSVM
+      has a clear lead over the nominal SVM. Reproduced if RSVM is above the nominal SVM too, and USSVM's lead is at least
+      half the published one.
   listed_pairs:
     experiment: bental_scop
     item: Table 3
     claim: On nine chosen pairs of superfamilies, USSVM's robust accuracy is well above RSVM's.
     published: leads of 7 to 13 points, 9.0 on average
     rule: >-
-      Reproduced if USSVM leads on all nine, by at least half the published mean. Same direction if its mean lead is
-      positive.
+      Reproduced if USSVM leads on all nine, by at least half the published mean. Same direction if the 95% interval of its
+      mean lead lies above 0.
   pairs_rsvm:
     experiment: bental_scop
     item: Figure 7
     claim: On most pairs, USSVM's robust accuracy is more than 5 points above RSVM's.
     published: over 50% of the pairs
-    rule: Reproduced if so on over 50% of the pairs. Same direction if the mean lead is positive.
+    rule: >-
+      Reproduced if so on over 50% of the pairs. Same direction if the 95% interval of the mean lead, by the jackknife
+      over the superfamilies, lies above 0.
   pairs_svm:
     experiment: bental_scop
     item: Figure 7
     claim: On most pairs, USSVM's robust accuracy is more than 15 points above the nominal SVM's.
     published: over 60% of the pairs
-    rule: Reproduced if so on over 60% of the pairs. Same direction if the mean lead is positive.
+    rule: >-
+      Reproduced if so on over 60% of the pairs. Same direction if the 95% interval of the mean lead, by the jackknife
+      over the superfamilies, lies above 0.

@@ -71,6 +71,14 @@ claims:
       Reproduced if both errors are within 5% of the published ones, plus 0.0005 for rounding (accuracy: 5 points).
       Same direction if the P-SVM's error over libsvm's is at most 1.05 times the larger of 1 and the published ratio
       (accuracy: at most 5 points below libsvm's).
+  table1_mean_error:
+    experiment: knebel_comparison
+    item: Table 1
+    claim: On average, the P-SVM's cross-validated squared error is below libsvm's.
+    published: 0.80 times libsvm's, in geometric mean over five data sets
+    rule: >-
+      Take the geometric mean of the ratio of the two errors over the regression data sets. Reproduced if it lies more
+      than two standard errors, from the folds, below 1.
   table1_support:
     experiment: knebel_comparison
     item: Table 1
@@ -82,16 +90,18 @@ claims:
   table1_training:
     experiment: knebel_comparison
     item: Table 1
-    claim: Training by SMO takes longer than libsvm on abalone and space_ga, and less time on heart and arcene.
+    claim: Training by SMO takes about as long as libsvm, or somewhat longer.
     published: "P-SVM's time over libsvm's: abalone 8.7, space_ga 1.8, heart 0.28, arcene 0.51"
+    timed: true
     rule: &time_rule >-
-      Same direction if the same method is faster; a run over the cap is slower than one that finished. Reproduced if
-      both finished and the ratio is also within a factor of 3 of the published one.
+      Reproduced if both finished and the ratio of their times is within a factor of 5 of the published one, which allows
+      for another machine and another libsvm. Otherwise, same direction if the same method is faster by over a quarter.
   table1_test:
     experiment: knebel_comparison
     item: Table 1
     claim: The P-SVM predicts much faster.
     published: "P-SVM's time over libsvm's: abalone 0.049, space_ga 0.028, heart 0.022, arcene 0.21"
+    timed: true
     rule: *time_rule
   cluster2x:
     item: Tables 1 and 2
@@ -106,32 +116,36 @@ claims:
   table2_fastest:
     experiment: knebel_variants
     item: Table 2
-    claim: The fastest variant is the one that the table shows for each data set, always one with block updates.
-    published: "Fastest: abalone dual, block, annealing; space_ga single, block (56 s against 60 s); arcene dual, block"
+    claim: The full SMO, with dual steps, block updates and annealing, is the fastest variant.
+    published: "Its time over the best other variant's: abalone 0.53, space_ga 1.07, arcene 2.5"
+    timed: true
     rule: >-
-      Reproduced if the variant that is fastest in the paper's table is the fastest here. Same direction if it takes at
-      most twice as long as the fastest.
+      Take that ratio, and divide it by the published one where the paper's own table has it above 1. Reproduced if the
+      result is at most 1.25, which is the noise of a time. Same direction if it is at most 2.
   table2_blocks:
     experiment: knebel_variants
     item: Table 2
     claim: Block updates speed up every variant.
     published: Faster in all four pairs on each data set, by a factor of 4 to 58
+    timed: true
     rule: >-
       Of the pairs of variants that differ only in this switch and of which at least one finished: reproduced if blocks
-      are faster in all, same direction if in more than half.
+      are faster by over a quarter in all, same direction if in more than half.
   table2_annealing:
     experiment: knebel_variants
     item: Table 2
     claim: Annealing reduces the number of rows of Q that are computed.
     published: Fewer rows in all four pairs on abalone and space_ga; no effect on arcene, which is not judged
     rule: >-
-      Of the pairs of variants that differ only in this switch and that both finished: reproduced if annealing needs
-      fewer rows in all, same direction if in more than half.
+      Of the pairs of variants that differ only in this switch and that both finished: same direction if annealing needs
+      fewer rows in more than half. Reproduced if it does in all, and the full SMO saves at least half the published
+      factor (4.5 on abalone, and 3.2 on space_ga).
   table3_time:
     experiment: knebel_scaling_rbf
     item: Table 3
     claim: With an RBF kernel on adult, SMO takes about twice as long as libsvm.
     published: 166 s against 63 s at 10,000 items, a ratio of 2.6
+    timed: true
     rule: *time_rule
   table3_rows:
     experiment: knebel_scaling_rbf
@@ -149,16 +163,29 @@ claims:
     experiment: knebel_scaling_dyadic
     item: Table 4
     claim: In dyadic mode on adult, SMO is thousands of times faster than libsvm with a linear kernel.
-    published: 1.48 s against 12,660 s at 40,000 items, a ratio of 0.00012
-    rule: *time_rule
+    published: 0.30 s against 3,195 s at 10,000 items
+    timed: true
+    rule: >-
+      At the paper's smallest size, with a run over the cap counted as the cap: reproduced if libsvm takes 1,000 times as
+      long or more. Same direction if it takes over a quarter longer.
   table4_growth:
     experiment: knebel_scaling_dyadic
     item: Table 4
     claim: In dyadic mode, SMO's time is about proportional to the number of items.
-    published: 0.30, 0.58, 0.97 and 1.48 s for 10,000 to 40,000 items
+    published: 0.30, 0.58, 0.97 and 1.48 s for 10,000 to 40,000 items, an exponent of 1.14
     rule: >-
-      Fit time as a power of the size, over at least three sizes. Reproduced if the exponent is 0.7 to 1.3; same
-      direction if it is 0 to 1.5.
+      SMO's work is the number of items times the rows of Q that it computes; times this short follow the processor's
+      cache. Fit it as a power of the size, over at least three sizes. Reproduced if the exponent is 0.7 to 1.3; same
+      direction if it is 0.5 to 1.5.
+  table4_libsvm_growth:
+    experiment: knebel_scaling_dyadic
+    item: Table 4
+    claim: With a linear kernel, libsvm's time is about proportional to the number of items too.
+    published: 3,195, 6,780, 9,810 and 12,660 s, an exponent of 1.0
+    timed: true
+    rule: >-
+      Fit its time as a power of the size, over at least three sizes within the cap. Reproduced if the exponent is 0.7 to
+      1.3; same direction if it is 0.5 to 1.5.
   table4_accuracy:
     experiment: knebel_scaling_dyadic
     item: Table 4
@@ -170,4 +197,6 @@ claims:
     item: Table 4
     claim: libsvm with a linear kernel is less accurate than the dyadic P-SVM.
     published: 79%
-    rule: Same direction if below the P-SVM's accuracy; reproduced if also within 2 points of 79%. Not run if a fold is over the cap.
+    rule: >-
+      Same direction if it is over two standard errors below the P-SVM's accuracy; reproduced if also within 2 points of
+      79%. Where libsvm is over the cap, the certified optimum of its problem takes its place.

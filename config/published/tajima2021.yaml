@@ -6,7 +6,10 @@ lead: tajima_pairwise
 figures:
   # The iteration after which Frank-Wolfe leads on Cora (§7.1).
   cora_crossover: 15
+  largest_lambda_times_n: 0.01
   pairwise:
+    # Not the paper's: the representations that were tried here, on subsamples, in search of its gain.
+    explored_representations: 17
     # Table 1: mean and standard deviation of the ROC score, classes 1 to 12.
     conventional: [
       [0.731, 0.009], [0.681, 0.013], [0.735, 0.013], [0.745, 0.010],
@@ -42,49 +45,53 @@ claims:
   cora_convergence:
     experiment: tajima_convergence
     item: Figure 3
-    claim: On Cora, Frank-Wolfe's objective error is much smaller than projected gradient's after 15 iterations.
+    claim: On Cora, projected gradient leads at first, and Frank-Wolfe's error is much smaller after 15 iterations.
     published: at each of λ = 1e-6/n, 1e-4/n and 1e-2/n
     rule: >-
-      Reproduced if, at every printed λ, Frank-Wolfe's error against the paper's reference is the smaller at every
-      checkpoint after iteration 15, and at most half of projected gradient's at the last. Same direction if it is the
-      smaller at the last checkpoint at every printed λ.
+      A method leads if its objective is at least 1% lower. Reproduced if, at every printed λ, projected gradient leads
+      at some checkpoint up to iteration 15 and at none after it, and Frank-Wolfe's last error against the paper's
+      reference is at most half of its rival's. Same direction if that error is the smaller at every printed λ.
   mnist_convergence:
     experiment: tajima_convergence
     item: Figure 4
     claim: On MNIST, Frank-Wolfe converges to the minimum much faster than projected gradient.
     published: at each of λ = 1e-6/n, 1e-4/n and 1e-2/n
     rule: >-
-      Reproduced if, at every printed λ, Frank-Wolfe's error against the paper's reference at the last checkpoint is at
-      most half of projected gradient's. Same direction if it is the smaller at every printed λ.
+      Same direction if, at every printed λ, Frank-Wolfe ends at most half as far from the certified optimum as
+      projected gradient. Reproduced if it also ends within 1% of that optimum.
   vanishing_gap:
     experiment: tajima_convergence
     item: Figures 3 and 4
     claim: Frank-Wolfe's duality gap converges to zero within 100 iterations, so it can serve as a stopping rule.
     published: at each of λ = 1e-6/n, 1e-4/n and 1e-2/n
     rule: >-
-      Reproduced if the smallest gap seen is at most 1% of the objective at every printed λ. Same direction if it is at
-      most 50% at every printed λ.
+      The gap is the absolute one that the paper plots, P − D, which starts at 1. Reproduced if it ends at 0.01 or less
+      at every printed λ. Same direction if at 0.1 or less.
   pairwise_all_classes:
     experiment: tajima_pairwise
     item: Table 1
     claim: Sign constraints improve SVM-pairwise in every yeast class.
     published: Better in 12 of 12
+    own_data: The paper's 3,583 proteins and their scores were not to be had.
     rule: >-
-      Reproduced if every class gains, to three decimals.
-      Same direction if the mean gain is at least 0.001 and most classes gain.
+      Same direction if the mean gain over the classes is at least 0.001, with p < 0.05 in Nadeau and Bengio's
+      test over the splits. Reproduced if, as well, every class gains with p < 0.05 in the paper's paired t-test.
   pairwise_gain:
     experiment: tajima_pairwise
     item: Table 1
     claim: The signs raise the mean ROC score over the classes by this much.
     published: "+0.048 (0.687 to 0.736)"
+    own_data: The paper's 3,583 proteins and their scores were not to be had.
     rule: >-
-      Reproduced if the mean gain is at least half the published one.
-      Same direction if the mean gain is at least 0.001 and most classes gain.
+      Same direction if the mean gain over the classes is at least 0.001, with p < 0.05 in Nadeau and Bengio's
+      test over the splits. Reproduced if, as well, that gain is at least half the published one.
   pairwise_weak_regularisation:
     experiment: tajima_pairwise
     item: Table 2
     claim: Weaker regularisation tends to predict better, for both methods.
     published: Best or nearly so at the smallest λ
+    own_data: The paper's 3,583 proteins and their scores were not to be had.
     rule: >-
-      Reproduced if, for both methods, the mean ROC score at the smallest λ is within 0.001 of the best. Same direction
-      if, for both, it is above that at the largest λ.
+      The noise is the standard deviation of the mean ROC score over the splits, and at least 0.001. Same direction if,
+      for both methods, the score at the smallest λ is above that at the largest by more than the noise. Reproduced if
+      it is also within the noise of the best.

@@ -9,7 +9,7 @@ from signfit.robust.certificate import certify
 from signfit.robust.classifier import RobustKernelSVC
 from signfit.robust.kernel_set import KernelSet
 from signfit.robust.problem import Problem
-from signfit.robust.projection import project_svm_set, project_unit_ball
+from signfit.robust.projection import project_unit_ball, project_zero_sum
 from signfit.robust.solvers.fss import printed_steps
 from signfit.robust.synthetic import synthetic_problem
 
@@ -128,16 +128,15 @@ def test_projection_onto_the_svm_set(seed):
     point = np.round(rng.normal(size=15) * [0.1, 3][seed % 2], 1)
     alpha = cp.Variable(15)
     program = cp.Problem(cp.Minimize(cp.sum_squares(alpha - point)), [alpha >= 0, alpha <= 1, labels @ alpha == 0])
-    found = project_svm_set(point, labels, 1.0)
+    found = labels * project_zero_sum(labels * point, np.minimum(labels, 0), np.maximum(labels, 0))
     assert np.square(found - point).sum() == pytest.approx(program.solve(cp.CLARABEL), rel=1e-6)
     assert 0 <= found.min() <= found.max() <= 1
     assert abs(labels @ found) < 1e-14
 
 
 def test_projection_keeps_values_far_below_the_box():
-    np.testing.assert_allclose(project_svm_set([3e-12, 1e-12], [1, -1], 1e6), [2e-12, 2e-12], rtol=1e-12)
-    with pytest.raises(ValueError, match="every label"):
-        project_svm_set([1, 2], [1, 0], 1.0)
+    found = project_zero_sum(np.array([3e-12, -1e-12]), np.array([0, -1e6]), np.array([1e6, 0]))
+    np.testing.assert_allclose(found, [2e-12, -2e-12], rtol=1e-12)
 
 
 @pytest.mark.parametrize("p", [1, 1.01, 1.5, 2, 4, 200, np.inf])

@@ -14,7 +14,7 @@ from signfit.settings.files import overlay, read_yaml
 from signfit.settings.messages import validated
 from signfit.settings.model import Settings
 
-_PIPELINE_KEYS = ("experiments", "papers")
+_PIPELINE_KEYS = ("experiments", "papers", "sensitivity")
 
 
 class DataSettings(Settings):

@@ -34,7 +34,7 @@ class Basis:
         top = X @ self.top_right
         self.top_left = top / np.linalg.norm(top)
         # Similarities share a huge mean. With that direction taken out, single precision can decompose the rest.
-        deflated = np.empty(X.shape, dtype)
+        deflated: np.ndarray = np.empty(X.shape, dtype)
         for rows in gen_batches(len(X), _ROWS_IN_CACHE):
             deflated[rows] = X[rows] - np.outer(top[rows], self.top_right)
         if len(X) == size and np.allclose(X @ start, start @ X, rtol=_ASYMMETRY, atol=0):
@@ -98,7 +98,7 @@ class Batch:
 
 def run_admm(basis: Basis, batch: Batch, steps: int) -> tuple[np.ndarray, np.ndarray]:
     """Take some steps. Return weights that obey the signs and multipliers within their bounds, in float64."""
-    dtype, labels, has_signs = basis.vectors.dtype, batch.labels, batch.signs.any(axis=1)
+    dtype, labels, has_signs = basis.vectors.dtype, batch.labels, np.asarray(batch.signs.any(axis=1))
     signed = slice(len(labels) - np.count_nonzero(has_signs), None)
     signs, weight_state, penalty = batch.signs[signed], batch.weight_state[signed], batch.penalty.astype(dtype)
     low, high = ((bound / batch.penalty).astype(dtype) for bound in batch.dual_bounds())

@@ -20,6 +20,8 @@ class TopLevel(DataSettings):
     """Experiments by name; each writes to `results/NAME/`. `false` removes a built-in one."""
     papers: bool = True
     """Whether the default target includes the built-in experiments, those of the papers and the demo."""
+    sensitivity: bool = True
+    """Whether the default target and each paper's target include the sensitivity analyses."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Config:
     offline: bool
     strict: bool
     papers: bool
+    sensitivity: bool
 
 
 def load_config(
@@ -64,4 +67,4 @@ def load_config(
     if found or top is None:
         raise config_error(found, files)
     top = top.with_environment()
-    return Config(datasets, experiments, top.mirror, top.offline, top.strict, top.papers)
+    return Config(datasets, experiments, top.mirror, top.offline, top.strict, top.papers, top.sensitivity)

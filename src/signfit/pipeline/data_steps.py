@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -137,7 +138,9 @@ def _read(
     # Imported here so that a fetch does not wait for pandas.
     from signfit.data.prepare import prepare_dataset
 
-    hashes = {**downloaded, **{path.name: file_hash(path) for path in local_files(spec).values() if path.is_file()}}
+    files = [path for path in local_files(spec).values() if path.is_file()]
+    names = Counter(path.name for path in set(files))
+    hashes = {**downloaded, **{path.name if names[path.name] == 1 else str(path): file_hash(path) for path in files}}
     data = prepare_dataset(name, spec, layout.DOWNLOADS, columns)
     data_file, info_file = (folder / file for file in _PREPARED_FILES)
     data.save(data_file)

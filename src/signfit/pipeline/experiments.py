@@ -33,6 +33,8 @@ class ExperimentSettings(Settings):
     """The file in `config/published/` whose claims it tests."""
     demo: bool = False
     """Whether the `demo` target runs it."""
+    sensitivity: bool = False
+    """Whether it is a sensitivity analysis. Such an experiment gives no verdict, but may explain one."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Experiment:
     title: str
     paper: str | None
     demo: bool
+    sensitivity: bool
     built_in: bool
     datasets: list[str]
     params: Parameters
@@ -92,6 +95,7 @@ def read_experiment(name: str, entry: Any, built_in: bool, problems: list[str]) 
         title=settings.title or name,
         paper=settings.paper,
         demo=settings.demo,
+        sensitivity=settings.sensitivity,
         built_in=built_in,
         datasets=settings.dataset,
         params=params,

@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, TypedDict
+from types import ModuleType
+from typing import Any, NotRequired, TypedDict
 
 import pandas as pd
 
@@ -16,10 +17,10 @@ from signfit.data.spec import DatasetSpec
 from signfit.pipeline import layout
 from signfit.pipeline.page_files import page_files, record_page_files
 from signfit.pipeline.prepared_info import PreparedInfo
-from signfit.report.claims import Finding, claim_rows
+from signfit.report.claims import Evidence, Finding, claim_rows
 from signfit.report.html import write_html
 from signfit.report.page import FigureBlock, Page, TextBlock, file_stem
-from signfit.report.published import Paper, paper_file, read_paper
+from signfit.report.published import paper_file, read_paper
 from signfit.report.run import DatasetInfo, Run
 from signfit.report.summary import KeyFigure, Summary, settings_hash
 from signfit.report.tables import write_csv
@@ -41,6 +42,7 @@ class PageTask(TypedDict):
     params: dict[str, Any]
     per_dataset: dict[str, dict[str, Any]]
     datasets: dict[str, dict[str, Any]]
+    sensitivity: NotRequired[bool]
 
 
 def build_page(task: PageTask, parts: Sequence[str], infos: Sequence[str]) -> None:
@@ -57,12 +59,18 @@ def build_page(task: PageTask, parts: Sequence[str], infos: Sequence[str]) -> No
     published = paper.figures if paper else {}
     run = Run(task["name"], task["study"], typed(task["params"]), tables, datasets, published, per_dataset)
 
-    page, findings = Page(folder), list[Finding]()
+    page, findings, evidence = Page(folder), list[Finding](), list[Evidence]()
+    is_sensitivity = task.get("sensitivity", False)
     if parts:
         page_of(run.study).build(run, page)
     if parts and paper and task["paper"]:
-        page.finding = verdicts_of(task["paper"]).finding(run) or page.finding
-        findings = _judge(run, task["paper"], paper)
+        verdicts = verdicts_of(task["paper"])
+        if not is_sensitivity:
+            page.finding, findings = verdicts.finding(run) or page.finding, _judge(run, verdicts)
+        evidence = list(verdicts.explain(run)) if hasattr(verdicts, "explain") else []
+        claim_ids = {finding.claim_id for finding in findings} | {entry.claim_id for entry in evidence}
+        if unknown := claim_ids - set(paper.claims):
+            raise KeyError(f"{paper_file(task['paper'])} lacks the claims {sorted(unknown)}.")
     for name, frame in ({"scores": pd.DataFrame(columns=["dataset"])} | tables).items():
         write_csv(folder / f"{name}.csv", frame)
     files = [f"{name}.csv" for name in tables] + _copy_products(parts, folder, several=len(task["datasets"]) > 1)
@@ -78,6 +86,8 @@ def build_page(task: PageTask, parts: Sequence[str], infos: Sequence[str]) -> No
         summaries=page.summaries,
         datasets=[name + " (substitute)" * info.substitute for name, info in datasets.items()],
         findings=findings,
+        evidence=evidence,
+        is_sensitivity=is_sensitivity,
         finding=page.finding or " ".join(page.summaries[:1]),
         key_figure=KeyFigure.model_validate(asdict(page.key_figure)) if page.key_figure else None,
         skipped=_skipped(name for name in task["datasets"] if name not in prepared),
@@ -110,17 +120,15 @@ def _dataset_info(info: PreparedInfo, spec: DatasetSpec) -> DatasetInfo:
     return DatasetInfo(description, info.notes, info.items, info.features, spec.credit, spec.substitute)
 
 
-def _judge(run: Run[Parameters], key: str, paper: Paper) -> list[Finding]:
-    """The verdicts on each data set."""
-    shares = [(run.only(name), info.substitute) for name, info in run.datasets.items()] or [(run, False)]
+def _judge(run: Run[Parameters], verdicts: ModuleType) -> list[Finding]:
+    """The verdicts on each data set, and then those that need all of them."""
+    shares = [(run.only(name), name, info.substitute) for name, info in run.datasets.items()] or [(run, "", False)]
     findings = [
-        replace(finding, on_substitute=is_substitute)
-        for share, is_substitute in shares
-        for finding in verdicts_of(key).judge(share)
+        replace(finding, on_substitute=finding.on_substitute or is_substitute, case=finding.case or name)
+        for share, name, is_substitute in shares
+        for finding in verdicts.judge(share)
     ]
-    if unknown := {finding.claim_id for finding in findings} - set(paper.claims):
-        raise KeyError(f"{paper_file(key)} lacks the claims {sorted(unknown)}.")
-    return findings
+    return [*findings, *verdicts.judge_together(run)] if hasattr(verdicts, "judge_together") else findings
 
 
 def _gather(parts: Sequence[str]) -> tuple[dict[str, pd.DataFrame], list[dict[str, str]]]:

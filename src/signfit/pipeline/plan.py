@@ -43,15 +43,19 @@ class Plan:
     # Targets
 
     def default_experiments(self) -> list[str]:
-        return [name for name, entry in self.config.experiments.items() if self.config.papers or not entry.built_in]
+        return [name for name, entry in self._switched_on().items() if self.config.papers or not entry.built_in]
+
+    def _switched_on(self) -> dict[str, Experiment]:
+        entries = self.config.experiments.items()
+        return {name: entry for name, entry in entries if self.config.sensitivity or not entry.sensitivity}
 
     def named_targets(self, taken: Iterable[str]) -> dict[str, list[str]]:
         """The experiments of each target. One whose name is `taken` by a rule is asked for by its page."""
-        entries = self.config.experiments
+        entries = self._switched_on()
         groups = {"demo": [name for name, entry in entries.items() if entry.demo]}
         groups |= {paper: [name for name, entry in entries.items() if entry.paper == paper] for paper in PAPERS}
         unavailable = {*taken, *groups}
-        return groups | {name: [name] for name in entries if name not in unavailable}
+        return groups | {name: [name] for name in self.config.experiments if name not in unavailable}
 
     def pages(self, names: Iterable[str]) -> list[str]:
         return [layout.PAGE.format(experiment=name) for name in names]

@@ -58,7 +58,7 @@ def study_hash(experiment: Experiment) -> str:
 
 
 def page_task(config: Config, experiment: Experiment) -> "PageTask":
-    return {
+    task: PageTask = {
         "name": experiment.name,
         "study": experiment.study,
         "title": experiment.title,
@@ -67,6 +67,10 @@ def page_task(config: Config, experiment: Experiment) -> "PageTask":
         "per_dataset": {dataset: params.model_dump() for dataset, params in experiment.per_dataset.items()},
         "datasets": {dataset: config.datasets[dataset].as_json() for dataset in experiment.datasets},
     }
+    # Absent otherwise, so that the settings of results from before this key still count as current.
+    if experiment.sensitivity:
+        task["sensitivity"] = True
+    return task
 
 
 def page_hash(experiment: Experiment) -> str:

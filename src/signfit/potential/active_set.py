@@ -42,6 +42,18 @@ def run_active_set(block: Block, penalty: Penalty, threshold: float, rounds: int
 
 
 @kernel
+def minimise_small_block(block: Block, penalty: Penalty) -> None:
+    """One round on a block whose variables are all free. A call of LAPACK would take longer than all of it."""
+    size = len(block.alpha)
+    factor, column = np.empty((size, size)), np.empty(size)
+    for j in range(size):
+        for k in range(j):
+            column[k] = block.gram[j, k]
+        append(factor, j, column, block.gram[j, j])
+    _take_rounds(block, penalty, _FreeSet(np.arange(size), factor, np.sign(block.alpha)), size, np.inf, np.int64(1))
+
+
+@kernel
 def _take_rounds(block: Block, penalty: Penalty, free_set: _FreeSet, count: int, threshold: float, rounds: int) -> int:
     """`count` is the number of free variables. Return their new number, or _DONE."""
     gram, alpha, gradient = block

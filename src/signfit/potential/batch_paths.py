@@ -81,9 +81,8 @@ def _gaps(alpha: np.ndarray, gradient: np.ndarray, losses: np.ndarray, epsilon: 
     """An estimate from Q alone, which only says when to stop."""
     share = epsilon / np.maximum(np.abs(gradient).max(axis=1), epsilon)
     penalties = epsilon * np.abs(alpha).sum(axis=1)
-    return ((1 - share) ** 2 * losses + penalties + share * np.einsum("ij,ij->i", gradient, alpha)) / (
-        losses + penalties
-    )
+    slack = (1 - share) ** 2 * losses + penalties + share * np.einsum("ij,ij->i", gradient, alpha)
+    return slack / (losses + penalties)
 
 
 class _Gram:

@@ -21,7 +21,7 @@ class ColumnBlock(NamedTuple):
     residual: np.ndarray
 
 
-def descend_on_columns(block: ColumnBlock, penalty: Penalty, threshold: float, slowest_rate: float) -> bool:
+def run_column_descent(block: ColumnBlock, penalty: Penalty, threshold: float, slowest_rate: float) -> bool:
     """Update the block's weights and residual in place until no step exceeds `threshold`.
 
     Return False as soon as the steps shrink by a factor worse than `slowest_rate` a sweep.

@@ -13,7 +13,7 @@ _SMALLEST_STEP = 0.25
 _DONE = -1
 
 
-def descend_on_gram(block: Block, penalty: Penalty, threshold: float, budget: float) -> bool:
+def run_gram_descent(block: Block, penalty: Penalty, threshold: float, budget: float) -> bool:
     """Update the block in place. Return whether `threshold` was met within `budget` single updates."""
     # A fixed cyclic order is far slower when all columns share a component, as similarities do.
     shuffler = np.random.default_rng(0)

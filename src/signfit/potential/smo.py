@@ -85,7 +85,7 @@ class _State:
     """The multipliers, the gradient F, and the rows of Q that have been needed so far."""
 
     def __init__(self, problem: Problem, variant: Variant, blocks: Blocks, max_steps: int) -> None:
-        self.blocks = blocks
+        self.changed_only = blocks == "changed"
         self.design, self.C, self.max_steps = problem.design, problem.C, max_steps
         self.variant = tuple(map(bool, variant))
         size = self.design.n_columns
@@ -104,7 +104,9 @@ class _State:
         """Return whether the violations fell to `threshold` before the steps ran out."""
         while (steps := int(self.arrays.counters[STEPS])) < self.max_steps:
             pause = min(self.max_steps, steps + 1 + _WORK_PER_CALL // self.design.n_columns)
-            outcome = take_steps(tuple(self.arrays), (epsilon, self.C), self.variant, threshold, pause)
+            outcome = take_steps(
+                tuple(self.arrays), (epsilon, self.C), self.variant, self.changed_only, threshold, pause
+            )
             if outcome == CONVERGED:
                 return True
             if outcome == BLOCK_DUE:
@@ -126,9 +128,9 @@ class _State:
         self.n_rows += 1
 
     def _update_block(self, penalty: Penalty) -> None:
-        """Minimise over a block of the free multipliers at once."""
+        """Minimise over all free multipliers at once."""
         rows, slots, alpha, gradient, marks, counters = self.arrays
-        free = np.flatnonzero(is_free(alpha, penalty.C) & ((marks != 0) | (self.blocks == "free")))
+        free = np.flatnonzero(is_free(alpha, penalty.C))
         marks[:] = 0
         counters[RECENT_STEPS:] = 0
         if len(free):

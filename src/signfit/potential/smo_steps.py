@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from signfit.jit import kernel
-from signfit.potential.optimality import Penalty, first_largest, soft_threshold, violations
+from signfit.potential.active_set import minimise_small_block
+from signfit.potential.design import add_rows
+from signfit.potential.optimality import Block, Penalty, first_largest, soft_threshold, violations
 
 # Why `take_steps` returned. A value from 0 up is the index of a row of Q that it needs.
 CONVERGED, BLOCK_DUE, PAUSED = -1, -2, -3
@@ -95,8 +97,36 @@ def _mark(j: int, is_boxed: bool, marks: np.ndarray, counters: np.ndarray) -> No
 
 
 @kernel
-def take_steps(arrays: tuple, plain_penalty: tuple, plain_variant: tuple, threshold: float, last_step: int) -> int:
-    """Take steps until the caller must compute a row of Q or update a block, or until `last_step` or convergence.
+def _update_changed(arrays: tuple, penalty: Penalty) -> None:
+    """The paper's block update: minimise over the free variables that have changed since the last one."""
+    rows, slots, alpha, gradient, marks, counters = arrays
+    chosen, size = np.empty(counters[RECENT_CHANGED], np.int64), 0
+    for j in range(len(alpha)):
+        if marks[j] != 0:
+            marks[j] = 0
+            if alpha[j] != 0 and abs(alpha[j]) < penalty.C:
+                chosen[size] = j
+                size += 1
+    counters[RECENT_STEPS] = counters[RECENT_CHANGED] = counters[RECENT_BOXED] = 0
+    if size == 0:
+        return
+    gram, values, slopes, own_rows = np.empty((size, size)), np.empty(size), np.empty(size), np.empty(size, np.int64)
+    for i in range(size):
+        values[i], slopes[i], own_rows[i] = alpha[chosen[i]], gradient[chosen[i]], slots[chosen[i]]
+        for j in range(size):
+            gram[i, j] = rows[own_rows[i], chosen[j]]
+    minimise_small_block(Block(gram, values, slopes), penalty)
+    for i in range(size):
+        alpha[chosen[i]], values[i] = values[i], values[i] - alpha[chosen[i]]
+    add_rows(gradient, rows, own_rows, values)
+
+
+@kernel
+def take_steps(
+    arrays: tuple, plain_penalty: tuple, plain_variant: tuple, changed_only: bool, threshold: float, last_step: int
+) -> int:
+    """Take steps until the caller must compute a row of Q or update all free variables, or until `last_step` or
+    convergence.
 
     It takes SmoArrays, Penalty and Variant as plain tuples. Named ones add 2 µs to a call, a third of a small fit.
     """
@@ -137,5 +167,7 @@ def take_steps(arrays: tuple, plain_penalty: tuple, plain_variant: tuple, thresh
             or counters[RECENT_CHANGED] >= MOST_CHANGED
             or counters[RECENT_STEPS] >= STEPS_PER_CHANGED * counters[RECENT_CHANGED]
         ):
-            return BLOCK_DUE
+            if not changed_only:
+                return BLOCK_DUE
+            _update_changed(arrays, penalty)
     return PAUSED

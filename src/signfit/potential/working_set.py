@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from signfit.potential.active_set import run_active_set
-from signfit.potential.column_descent import ColumnBlock, descend_on_columns
+from signfit.potential.column_descent import ColumnBlock, run_column_descent
 from signfit.potential.design import DenseDesign
 from signfit.potential.gram import GramCache
-from signfit.potential.gram_descent import descend_on_gram
+from signfit.potential.gram_descent import run_gram_descent
 from signfit.potential.optimality import Block, Penalty, is_free
 from signfit.potential.problem import Problem, Solution, certify
 
@@ -69,7 +69,7 @@ def solve_working_set(
         ):
             part = ColumnBlock(columns, chosen, alpha[chosen], certificate.residual.copy())
             # At any slower rate, computing the block of Q is the cheaper way to `tol`, from here on.
-            if not descend_on_columns(part, penalty, threshold, slowest_rate=reduction ** (1 / sweeps)):
+            if not run_column_descent(part, penalty, threshold, slowest_rate=reduction ** (1 / sweeps)):
                 columns = None
             alpha[chosen] = part.alpha
         else:
@@ -90,7 +90,7 @@ def _solve_block(block: Block, penalty: Penalty, threshold: float, noise: float)
     size = len(block.alpha)
     if size <= _SMALL_BLOCK:
         run_active_set(block, penalty, noise, rounds=_ACTIVE_SET_ROUNDS_PER_VARIABLE * (size + 1))
-    elif not descend_on_gram(block, penalty, threshold, budget=size**2 / _GRAM_DESCENT_DIVISOR):
+    elif not run_gram_descent(block, penalty, threshold, budget=size**2 / _GRAM_DESCENT_DIVISOR):
         run_active_set(block, penalty, threshold, rounds=_ACTIVE_SET_ROUNDS_PER_VARIABLE * size)
 
 

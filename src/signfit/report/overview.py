@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from signfit.report.claims import VERDICTS, ClaimRow, claim_rows
+from signfit.report.claims import CAUSES, VERDICTS, Cited, ClaimRow, claim_rows
 from signfit.report.html import write_html
 from signfit.report.published import Paper, paper_file, read_paper
 from signfit.report.summary import Summary, skipped_datasets
 from signfit.report.tables import write_csv
 
-_CLAIM_COLUMNS = ["paper", "item", "claim", "published", "measured", "verdict", "note"]
+_CLAIM_COLUMNS = ["paper", "item", "claim", "published", "measured", "verdict", "note", "case", "cause"]
 
 
 @dataclass
@@ -26,12 +26,21 @@ class _PaperResults:
     @property
     def lead(self) -> Summary | None:
         """The experiment with the paper's headline result, or else the first that ran."""
-        return min(self.experiments, key=lambda summary: summary.name != self.published.lead, default=None)
+        return min(
+            self.experiments,
+            key=lambda summary: (summary.name != self.published.lead, summary.is_sensitivity),
+            default=None,
+        )
 
     @property
     def counts(self) -> dict[str, int]:
         counts = Counter(row.verdict for row in self.rows)
         return {verdict: counts[verdict] for verdict in VERDICTS}
+
+    @property
+    def causes(self) -> dict[str, int]:
+        counts = Counter(row.cause for row in self.rows)
+        return {cause: counts[cause] for cause in CAUSES if counts[cause]}
 
 
 def write_overview(
@@ -44,7 +53,7 @@ def write_overview(
 ) -> None:
     """`warnings` go by experiment, and `failures` by job."""
     papers = [_paper_results(key, [summary for summary in summaries if summary.paper == key]) for key in paper_keys]
-    write_csv(folder / "claims.csv", pd.DataFrame([row for paper in papers for row in paper.rows])[_CLAIM_COLUMNS])
+    write_csv(folder / "claims.csv", pd.DataFrame([_csv_row(row) for paper in papers for row in paper.rows]))
     links = {paper.key: paper.published.short for paper in papers}
     for paper in papers:
         write_html(
@@ -66,11 +75,17 @@ def write_overview(
         paper_links=links if with_results else {},
         papers=with_results,
         own=[summary for summary in others if summary.name not in examples],
-        examples=[summary for summary in others if summary.name in examples],
+        examples=[summary for summary in others if summary.name in examples and not summary.is_sensitivity],
+        open_questions=[summary for summary in others if summary.name in examples and summary.is_sensitivity],
         skipped=skipped_datasets(summaries),
         warnings=warnings,
         failures=failures,
     )
+
+
+def _csv_row(row: ClaimRow) -> dict[str, str]:
+    evidence = " ".join(f"{experiment}: {entry.text}" for experiment, entry in row.cited)
+    return {column: getattr(row, column) for column in _CLAIM_COLUMNS} | {"evidence": evidence}
 
 
 def _paper_results(key: str, summaries: Sequence[Summary]) -> _PaperResults:
@@ -81,5 +96,6 @@ def _paper_results(key: str, summaries: Sequence[Summary]) -> _PaperResults:
             reasons[name] = f"The experiment {name} has not been run in this folder."
         elif skipped := by_name[name].skipped:
             reasons[name] = " ".join(f"{dataset} {problem.cause}." for dataset, problem in skipped.items())
-    rows = claim_rows(paper, {summary.name: summary.findings for summary in summaries}, reasons)
+    cited = [Cited(summary.name, entry) for summary in summaries for entry in summary.evidence]
+    rows = claim_rows(paper, {summary.name: summary.findings for summary in summaries}, reasons, cited)
     return _PaperResults(key, paper, [summary for summary in summaries if summary.finding], rows)

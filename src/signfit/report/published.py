@@ -23,6 +23,10 @@ class Claim(Settings):
     """In words, the rule that the paper's verdict module applies."""
     not_run: str = ""
     """Why it cannot be tested."""
+    own_data: str = ""
+    """Why it cannot be tested on the paper's own data, if all the data sets of its experiment are substitutes."""
+    timed: bool = False
+    """Whether its rule compares measured times, so that another machine may give another verdict."""
 
     @model_validator(mode="after")
     def _is_testable_or_excused(self) -> Self:

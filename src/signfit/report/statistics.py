@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy.special import stdtr, stdtrit
 
 ALPHA = 0.05
 """The level at which a difference counts as significant."""
@@ -30,7 +30,7 @@ def nadeau_bengio(differences: ArrayLike, test_over_train: float) -> float:
     variance = sample.var(ddof=1) * (1 / sample.size + test_over_train)
     if variance == 0:
         return float(sample.mean() == 0)
-    return float(2 * stats.t.sf(abs(sample.mean()) / np.sqrt(variance), sample.size - 1))
+    return float(2 * stdtr(sample.size - 1, -abs(sample.mean()) / np.sqrt(variance)))
 
 
 def holm(p_values: ArrayLike) -> np.ndarray:
@@ -42,11 +42,21 @@ def holm(p_values: ArrayLike) -> np.ndarray:
     return adjusted
 
 
-def confidence_band(values: ArrayLike, level: float = 0.95) -> tuple[Any, Any, Any]:
-    """The mean along the first axis, and the lower and upper end of its t-interval."""
+def confidence_band(values: ArrayLike) -> tuple[Any, Any, Any]:
+    """The mean along the first axis, and the lower and upper end of its 95% t-interval."""
     sample = np.asarray(values, dtype=float)
     mean = sample.mean(axis=0)
     if len(sample) < 2:
         return mean, mean, mean
-    half = stats.t.ppf((1 + level) / 2, len(sample) - 1) * sample.std(axis=0, ddof=1) / np.sqrt(len(sample))
+    half = t_quantile(len(sample) - 1) * sample.std(axis=0, ddof=1) / np.sqrt(len(sample))
     return mean, mean - half, mean + half
+
+
+def t_quantile(degrees_of_freedom: int) -> float:
+    """How many standard errors a 95% interval reaches to either side."""
+    return float(stdtrit(degrees_of_freedom, 1 - ALPHA / 2))
+
+
+def is_clearly_positive(values: ArrayLike) -> bool:
+    """Whether the 95% interval of the mean lies above 0. A single value shows nothing of its noise, and never is."""
+    return np.size(values) > 1 and bool(confidence_band(values)[1] > 0)

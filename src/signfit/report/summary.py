@@ -10,7 +10,7 @@ from typing import Any, Self
 from pydantic import BaseModel, model_validator
 
 from signfit.data.fetching.status import SourceProblem
-from signfit.report.claims import Finding
+from signfit.report.claims import Evidence, Finding
 from signfit.storage import read_json, write_json
 
 
@@ -33,6 +33,8 @@ class Summary(BaseModel):
     """Their names, with substitutes marked."""
     findings: list[Finding]
     """The verdicts on its paper's claims."""
+    evidence: list[Evidence] = []
+    is_sensitivity: bool = False
     finding: str = ""
     """Empty if no data set could be had."""
     key_figure: KeyFigure | None = None

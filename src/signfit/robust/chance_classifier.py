@@ -3,21 +3,12 @@
 import warnings
 from typing import Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
 from signfit.robust.base import UncertainKernelClassifier, check_number
-from signfit.robust.problem import coef_bounds
-from signfit.robust.projection import project_zero_sum
-from signfit.robust.solvers.chance import (
-    ChanceProblem,
-    ChanceSolution,
-    entry_statistics,
-    mean_kernel_weights,
-    solve_chance,
-)
+from signfit.robust.solvers.chance import ChanceProblem, entry_statistics, mean_kernel_weights, solve_from_starts
 
 
 class ChanceConstrainedSVC(UncertainKernelClassifier):
@@ -84,16 +75,7 @@ class ChanceConstrainedSVC(UncertainKernelClassifier):
             raise ValueError("X holds only the nominal kernel. The noise is estimated from base kernels X[:, :, 1:].")
         C, rng = float(self.C), check_random_state(self.random_state)
         problem = ChanceProblem(entry_statistics(kernels), labels, C, self.epsilon)
-
-        def solve(start: np.ndarray) -> ChanceSolution:
-            return solve_chance(problem, start, float(self.tol), int(self.max_iter))
-
-        best = solve(np.zeros(len(labels)))
-        reach = 2 * np.abs(best.coef).max()
-        for _ in range(self.n_starts - 1):
-            other = solve(project_zero_sum(labels * rng.uniform(0, reach, len(labels)), *coef_bounds(labels, C)))
-            best = other if other.objective < best.objective else best
-
+        best = solve_from_starts(problem, self.n_starts, rng, float(self.tol), int(self.max_iter))
         self._store(classes, best.coef, best.intercept, mean_kernel_weights(kernels.n_base))
         self.objective_, self.violation_, self.n_iter_ = float(best.objective), best.violation, best.rounds
         if not self.violation_ <= self.tol:

@@ -3,17 +3,6 @@
 import numpy as np
 
 from signfit.jit import kernel
-from signfit.robust.problem import coef_bounds
-
-
-def project_svm_set(point: np.ndarray, labels: np.ndarray, C: float) -> np.ndarray:
-    """The nearest α with 0 ≤ α ≤ C and Σ yα = 0, for labels of ±1. Exact, in O(n log n)."""
-    point, labels = np.asarray(point, np.float64), np.asarray(labels, np.float64)
-    if point.ndim != 1 or point.shape != labels.shape or not (np.abs(labels) == 1).all():
-        raise ValueError("point and labels must be vectors of one length, and every label +1 or -1.")
-    if not (0 < C < np.inf and np.isfinite(point).all()):
-        raise ValueError("C must be positive and finite, and the point finite.")
-    return np.abs(project_zero_sum(labels * point, *coef_bounds(labels, C)))
 
 
 def project_zero_sum(point: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:

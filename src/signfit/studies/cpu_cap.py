@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
-from statistics import median
 from typing import Any
 
 # Short calls are repeated for this long, since the first also spends time on the child process's page faults.
@@ -20,7 +19,10 @@ class Timed:
 
 
 def run_capped(call: Callable[[], Any], cap: float, most_runs: int = 1) -> Timed | None:
-    """The call's value and its median CPU time, or None if a run needs more than `cap` CPU-seconds."""
+    """The call's value and its CPU time, or None if a run needs more than `cap` CPU-seconds.
+
+    The time is the least of the runs, which a busy machine disturbs far less than their median.
+    """
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
     child = context.Process(target=_serve, args=(call, cap, most_runs, sender), daemon=True)
@@ -57,4 +59,4 @@ def _serve(call: Callable[[], Any], cap: float, most_runs: int, sender: Connecti
         signal.setitimer(signal.ITIMER_PROF, 0)
         sender.send(error)
     else:
-        sender.send(Timed(value, median(times)) if max(times) <= cap else None)
+        sender.send(Timed(value, min(times)) if max(times) <= cap else None)

@@ -18,7 +18,10 @@ STUDIES = {
     "convergence": "linear.convergence.parameters:ConvergenceParameters",
     "epoch_time": "linear.epoch_time.parameters:EpochTimeParameters",
     "solver_comparison": "linear.solver_comparison.parameters:SolverComparisonParameters",
+    "sdca_rates": "linear.sdca_rates.parameters:SdcaRatesParameters",
+    "when_signs_help": "linear.when_signs_help.parameters:WhenSignsHelpParameters",
     "pairwise": "pairwise.svm_pairwise.parameters:PairwiseParameters",
+    "pairwise_sensitivity": "pairwise.sensitivity.parameters:PairwiseSensitivityParameters",
     "similarity_model": "similarity.parameters:SimilarityParameters",
     "potential_comparison": "potential.comparison.parameters:PotentialComparisonParameters",
     "potential_scaling": "potential.scaling.parameters:PotentialScalingParameters",
@@ -66,5 +69,5 @@ def page_of(study: str) -> ModuleType:
 
 
 def verdicts_of(paper: str) -> ModuleType:
-    """Defines `judge` and `finding`."""
+    """Defines `judge` and `finding`, and may define `judge_together` and `explain`."""
     return import_module(f"signfit.{verdicts_module_name(paper)}")

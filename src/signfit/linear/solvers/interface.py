@@ -29,7 +29,9 @@ class Settings:
     batch_size: int = 1
     """Rows in each step of `pegasos`."""
     update: str = "sorted"
-    """The line search of `exact_sdca`: "sorted", in O(d log d), or "quadratic", in O(d²)."""
+    """The line search of `exact_sdca`: "sorted", in O(d log d), or "quadratic", in O(d²). The study of their times
+    also has "sorted_all", which sorts as much as the paper does.
+    """
     start: Iterate | None = None
     """A warm start, which may come from another C and so be infeasible."""
     callback: Callable[[Iterate], object] | None = None

@@ -8,6 +8,7 @@ from signfit.jit import kernel
 from signfit.robust.certificate import best_intercept
 from signfit.robust.kernel_set import KernelSet
 from signfit.robust.problem import coef_bounds
+from signfit.robust.projection import project_zero_sum
 from signfit.robust.solvers.smo import BoxProgram, run_smo
 
 CHANCE_TOL = 1e-4
@@ -79,6 +80,23 @@ def solve_chance(
     scores = mean @ coef + ridge * coef
     intercept, _ = best_intercept(scores, labels)
     return ChanceSolution(coef, intercept, coef @ (scores / 2 - labels), violation, rounds)
+
+
+def solve_from_starts(
+    problem: ChanceProblem,
+    count: int,
+    rng: np.random.RandomState | np.random.Generator,
+    tol: float = CHANCE_TOL,
+    max_rounds: int = 1000,
+) -> ChanceSolution:
+    """The best of the stationary points that are reached from 0 and from `count - 1` random starts."""
+    labels = problem.labels
+    best = solve_chance(problem, np.zeros(len(labels)), tol, max_rounds)
+    reach = 2 * np.abs(best.coef).max()
+    for _ in range(count - 1):
+        start = project_zero_sum(labels * rng.uniform(0, reach, len(labels)), *coef_bounds(labels, problem.C))
+        best = min(best, solve_chance(problem, start, tol, max_rounds), key=lambda found: found.objective)
+    return best
 
 
 @kernel(fastmath=True)

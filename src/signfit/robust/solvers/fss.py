@@ -74,11 +74,9 @@ class _Average:
         self.products = self.products + share * (point.products - self.products)
 
 
-def solve_fss(
-    problem: Problem, tol: float, max_passes: int, printed: bool = False, start: Certified | None = None
-) -> tuple[Certified, int]:
+def solve_fss(problem: Problem, tol: float, max_passes: int, printed: bool = False) -> tuple[Certified, int]:
     """Return the best model found and the passes over the kernels."""
-    steps = printed_steps(problem) if printed else adaptive_steps(problem, start)
+    steps = printed_steps(problem) if printed else adaptive_steps(problem)
     best, passes, _ = next(steps)
     while best.gap > tol and passes + 2 < max_passes:
         model, passes, _ = next(steps)
@@ -87,17 +85,14 @@ def solve_fss(
     return certify(problem, best.coef, best.eta), passes + 1
 
 
-def adaptive_steps(problem: Problem, start: Certified | None = None) -> Iterator[Progress]:
+def adaptive_steps(problem: Problem) -> Iterator[Progress]:
     """Local constants and a backtracked step scale. A stage ends when its certified gap has fallen far enough."""
     saddle = _SaddleProblem(problem)
-    eta = problem.uniform_weights() if start is None else start.eta
+    eta = problem.uniform_weights()
     matrix = problem.kernels.effective(eta)
     saddle.passes += 1
     coef_curvature = _largest_eigenvalue(matrix) or 1 / problem.C
-    if start is None:
-        coef = project_zero_sum(problem.labels / (matrix.diagonal().mean() or coef_curvature), *saddle.bounds)
-    else:
-        coef = start.coef
+    coef = project_zero_sum(problem.labels / (matrix.diagonal().mean() or coef_curvature), *saddle.bounds)
     del matrix
     here = saddle.point(eta / (problem.kappa or 1.0), coef)
     model = saddle.model(here)

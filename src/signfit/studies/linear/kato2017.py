@@ -5,16 +5,22 @@ from collections.abc import Iterator
 import pandas as pd
 
 from signfit.report import digits
-from signfit.report.claims import Finding, grade
+from signfit.report.claims import Evidence, Finding, grade
 from signfit.report.run import Run
+from signfit.report.statistics import is_clearly_positive
 from signfit.report.wording import listed
 from signfit.studies.linear.published import KatoFigures
+from signfit.studies.linear.sdca_rates.page import GAPS, mean_epochs
 from signfit.studies.linear.sign_gain import METRIC_NAMES, paired
-from signfit.studies.linear.solver_comparison.page import primal_gaps
+from signfit.studies.linear.solver_comparison.page import primal_gaps, solver_label
 from signfit.studies.pairwise.claims import judge_kato, pairwise_finding
 
 _PEGASOS = ["pegasos_10", "pegasos_100"]
 _TRAINING_ROWS = 10
+_MULTICLASS_LOSSES = ("softmax", "max_hinge", "top_k_hinge")
+# Each solver runs once, so two gaps count as equal within this factor.
+_EQUAL_GAPS = 2
+_NEAR_OPTIMUM = 0.01
 
 
 def judge(run: Run) -> Iterator[Finding]:
@@ -25,6 +31,20 @@ def judge(run: Run) -> Iterator[Finding]:
             yield from _water(run, dataset)
         elif run.study == "solver_comparison":
             yield from _solvers(run, dataset)
+            yield from _multiclass(run, dataset)
+        elif run.study == "sdca_rates":
+            yield from _rates(run, dataset)
+
+
+def explain(run: Run) -> Iterator[Evidence]:
+    for dataset in run.datasets if run.study == "solver_comparison" else ():
+        if (gaps := _gaps_by_epoch(run, dataset)) is not None and (tenth := gaps.index[-1] // 10):
+            small, large = gaps["pegasos_10"][tenth], gaps["pegasos_100"].iloc[-1]
+            text = (
+                f"An epoch has ten times as many steps with batches of 10. After equally many steps, the gaps are "
+                f"{digits.gap(small)} and {digits.gap(large)}."
+            )
+            yield Evidence("batch_size", text, bool(max(small, large) <= _EQUAL_GAPS * min(small, large)), dataset)
 
 
 def finding(run: Run) -> str:
@@ -62,24 +82,26 @@ def _water(run: Run, dataset: str) -> Iterator[Finding]:
         pairs = paired(trials, metric)
         gain, better, worse = pairs["gain"].mean(), (pairs["gain"] > 0).mean(), (pairs["gain"] < 0).mean()
         strong &= gain >= (published.sign_constrained - published.conventional) / 2 and better > worse
-        positive &= gain > 0
+        positive &= is_clearly_positive(pairs["gain"])
         parts.append(
             f"{METRIC_NAMES[metric]} {_change(pairs['conventional'].mean(), pairs['sign_constrained'].mean())} "
             f"(better in {better:.0%}, worse in {worse:.0%})"
         )
-    verdict = grade(strong, positive)
+    verdict = grade(strong and positive, positive)
     yield Finding("ecoli_substitute", ", ".join(parts), verdict, f"{len(pairs):,} trials. {run.about(dataset)}")
 
 
 def _gaps_by_epoch(run: Run, dataset: str) -> pd.DataFrame | None:
     """The primal gaps of the paper's three solvers, or None if one of them was not run."""
+    if "smoothed_hinge" not in set(run.only(dataset).scores["loss"]):
+        return None
     traces = primal_gaps(run, dataset, "smoothed_hinge").query("method != 'auto'")
     gaps = traces.pivot(index="passes", columns="method", values="primal_gap")
     return gaps if {"sdca", *_PEGASOS} <= set(gaps) else None
 
 
 def _sdca_leads(gaps: pd.DataFrame) -> pd.Series:
-    return gaps["sdca"] < gaps[_PEGASOS].min(axis=1)
+    return _EQUAL_GAPS * gaps["sdca"] < gaps[_PEGASOS].min(axis=1)
 
 
 def _solvers_finding(run: Run) -> str:
@@ -104,14 +126,45 @@ def _solvers(run: Run, dataset: str) -> Iterator[Finding]:
     if dataset in published:
         yield Finding(
             "sdca_faster",
-            f"SDCA ahead at {ahead.sum()} of {len(gaps)} epochs; "
+            f"{dataset}: SDCA ahead at {ahead.sum()} of {len(gaps)} epochs; "
             f"last gap {digits.gap(last['sdca'])}, against {digits.gap(better)} for Pegasos",
             grade((ahead.mean() > 0.5) == published[dataset]),
             run.about(dataset),
         )
     yield Finding(
         "batch_size",
-        f"gaps of {digits.gap(small_batch)} and {digits.gap(large_batch)} after {len(gaps)} epochs",
-        grade(worse / better <= 2, worse / better <= 10),
+        f"{dataset}: gaps of {digits.gap(small_batch)} and {digits.gap(large_batch)} after {len(gaps)} epochs",
+        grade(worse / better <= _EQUAL_GAPS, worse / better <= 10),
         run.about(dataset),
     )
+
+
+def _multiclass(run: Run, dataset: str) -> Iterator[Finding]:
+    if not (losses := [loss for loss in _MULTICLASS_LOSSES if loss in set(run.only(dataset).scores["loss"])]):
+        return
+    traces = pd.concat(primal_gaps(run, dataset, loss) for loss in losses)
+    traces["excess"] = traces["primal_gap"] / (traces["objective"] - traces["primal_gap"])
+    for method, own in traces[traces["method"].str.match("sdca|pegasos")].groupby("method", sort=False):
+        excess = own.groupby("loss", sort=False)["excess"]
+        above = ", ".join(f"{digits.gap(value)} ({loss.replace('_', ' ')})" for loss, value in excess.last().items())
+        yield Finding(
+            "multiclass_convergence",
+            f"{solver_label(str(method))}: relative distance from the optimum {above}",
+            grade((excess.last() <= _NEAR_OPTIMUM).all(), (10 * excess.last() <= excess.first()).all()),
+            run.about(dataset),
+            case=f"{dataset}, {method}",
+        )
+
+
+def _rates(run: Run, dataset: str) -> Iterator[Finding]:
+    epochs = mean_epochs(run, dataset)[GAPS[-1]].unstack()
+    signed, free = epochs["sign_constrained"], epochs["conventional"]
+    bounds = run.only(dataset).scores.groupby("loss")["bound"].first().reindex(epochs.index)
+    span = digits.count.or_else("over the limit").span
+    reached = f"{dataset}: {span(signed.fillna(float('inf')))} epochs to a gap of {digits.scientific(1)(GAPS[-1])}"
+    measured = f"{reached}; the theorem allows {span(bounds)}"
+    yield Finding("theorem_2", measured, grade((signed <= bounds).all()), run.about(dataset))
+    measured = f"{reached}, and {span(free.fillna(float('inf')))} without the signs"
+    # A run without signs that never arrives is the slower.
+    ratios = signed / free.fillna(run.params_for(dataset).passes)
+    yield Finding("same_rate", measured, grade((ratios <= 1.25).all(), (ratios <= 2).all()), run.about(dataset))

@@ -28,6 +28,7 @@ class KatoFigures(BaseModel):
 
 class TajimaFigures(BaseModel):
     cora_crossover: int
+    largest_lambda_times_n: float
 
 
 class NakajimaFigures(BaseModel):

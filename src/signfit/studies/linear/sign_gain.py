@@ -39,7 +39,7 @@ def mean_over_losses(pairs: pd.DataFrame) -> pd.DataFrame:
     return pairs.groupby(["size", "split"])[[*METHODS, "gain"]].mean().reset_index()
 
 
-def _tested(pairs: pd.DataFrame) -> pd.DataFrame:
+def tested_by_size(pairs: pd.DataFrame) -> pd.DataFrame:
     """For each size of one loss: the means, and the verdict of the paired t-test, adjusted over the sizes."""
     by_size = pairs.groupby("size")
     means = by_size[[*METHODS, "gain"]].mean().assign(p=holm(by_size["gain"].agg(paired_t)))
@@ -57,7 +57,7 @@ def add_gain_table(page: Page, name: str, scores: pd.DataFrame, metrics: Sequenc
     gain, rows = digits.decimals(places, signed=True), []
     for metric, all_pairs in by_metric.items():
         for loss, pairs in all_pairs.groupby("loss"):
-            tested = _tested(pairs)
+            tested = tested_by_size(pairs)
             for size, part in pairs.groupby("size"):
                 mean, low, high = confidence_band(part["gain"])
                 rows.append(
@@ -85,7 +85,7 @@ def _changes(tested: pd.DataFrame, metric: str) -> dict[int, str]:
 
 def gain_finding(scores: pd.DataFrame, metric: str, data: str) -> str:
     """The change at the smallest size, and at how many sizes the signs help and hurt. Several losses are averaged."""
-    tested = _tested(mean_over_losses(paired(scores, metric)))
+    tested = tested_by_size(mean_over_losses(paired(scores, metric)))
     size, verdicts = tested.index[0], tested["verdict"]
     if len(tested) == 1:
         outcome = f"over {scores['split'].nunique():,} trials they {_VERDICTS[verdicts[size]]}"
@@ -103,7 +103,7 @@ def gain_finding(scores: pd.DataFrame, metric: str, data: str) -> str:
 def gain_summary(scores: pd.DataFrame, metric: str) -> str:
     """At which sizes the signs help, and by how much at both ends. Several losses are averaged."""
     pairs = paired(scores, metric)
-    tested = _tested(mean_over_losses(pairs))
+    tested = tested_by_size(mean_over_losses(pairs))
     ranges: dict[str, list[str]] = {}
     for verdict, sizes in groupby(tested.index, key=tested["verdict"].get):
         ranges.setdefault(_VERDICTS[verdict], []).append(digits.count.span(sizes))

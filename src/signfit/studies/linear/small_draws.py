@@ -89,6 +89,35 @@ class SmallDraws:
         return np.concatenate([rng.choice(rows, n, replace=False) for rows, n in zip(pools, shares, strict=True)])
 
 
+class TableDraws:
+    """Each split comes from a random table of its own, with given numbers of negative and positive rows."""
+
+    def __init__(self, classes: np.ndarray, counts: list[int]) -> None:
+        self.classes, self.counts = classes, counts
+        self.members = [np.flatnonzero(classes == code) for code in (0, 1)]
+
+    def fitting(self, sizes: list[int], dataset: str) -> list[int]:
+        available = [len(rows) for rows in self.members]
+        if np.less(available, self.counts).any():
+            raise InputError(f"{dataset}: `rows_per_class` asks for {self.counts} rows, and there are {available}.")
+        if not (
+            kept := sorted(
+                size for size in sizes if size <= min(LARGEST_SHARE * sum(self.counts), sum(self.counts) - 2)
+            )
+        ):
+            raise InputError(f"{dataset}: all `sizes` are above {LARGEST_SHARE:.0%} of the rows in `rows_per_class`.")
+        return kept
+
+    def draw(self, size: int, rng: np.random.Generator) -> Split:
+        """A draw that leaves a class out of either side is repeated."""
+        pools = zip(self.members, self.counts, strict=True)
+        table = np.concatenate([rng.choice(rows, count, replace=False) for rows, count in pools])
+        while True:
+            train, test = np.split(rng.permutation(table), [size])
+            if np.ptp(self.classes[train]) and np.ptp(self.classes[test]):
+                return train, test
+
+
 def _allot(size: int, available: np.ndarray, spare: int, rng: np.random.Generator) -> np.ndarray | None:
     """Share `size` between the strata in proportion: at least one row of each, with `spare` of each left over."""
     most = available - spare

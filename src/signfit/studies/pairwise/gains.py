@@ -24,8 +24,8 @@ def compares_signs(scores: pd.DataFrame) -> bool:
     return {"conventional", "sign_constrained"} <= set(scores["method"])
 
 
-def gains(scores: pd.DataFrame, metric: str = "roc_auc") -> pd.Series:
-    paired = by_split(scores, metric)
+def gains(scores: pd.DataFrame) -> pd.Series:
+    paired = by_split(scores)
     return paired["sign_constrained"] - paired["conventional"]
 
 

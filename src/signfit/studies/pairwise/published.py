@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from pydantic import BaseModel
 
 
@@ -20,11 +21,19 @@ class ScoresByLambda(BaseModel):
     conventional: list[list[float]]
     sign_constrained: list[list[float]]
 
+    def means(self) -> pd.DataFrame:
+        """By λn and method, over the classes that both methods have."""
+        shared = min(len(self.conventional), len(self.sign_constrained))
+        rows = {"conventional": self.conventional, "sign_constrained": self.sign_constrained}
+        return pd.DataFrame({name: np.mean(own[:shared], axis=0) for name, own in rows.items()}, self.lambda_times_n)
+
 
 class PublishedScores(BaseModel):
     conventional: list[ClassScore]
     sign_constrained: list[ClassScore]
     by_lambda: ScoresByLambda | None = None
+    explored_representations: int = 0
+    """Not the paper's figure: how many were tried here in search of its gain."""
 
     def by_method(self) -> dict[str, list[ClassScore]]:
         return {"conventional": self.conventional, "sign_constrained": self.sign_constrained}

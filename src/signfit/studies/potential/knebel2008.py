@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from signfit.report import digits
-from signfit.report.claims import NOT_RUN, REPRODUCED, Finding
+from signfit.report.claims import NOT_RUN, REPRODUCED, Evidence, Finding, grade
 from signfit.report.run import Run
-from signfit.report.wording import counted
+from signfit.report.wording import counted, listed
 from signfit.studies.potential import knebel_rules as rules
 from signfit.studies.potential.parameters import PotentialParameters
 from signfit.studies.potential.published import KnebelTables
@@ -31,6 +32,36 @@ def _apply_rules(run: Run[PotentialParameters], dataset: str) -> Iterator[Findin
     elif run.study == "potential_scaling" and dataset in paper.scaling(params.kernel):
         rule = rules.table4 if params.kernel == "dyadic" else rules.table3
         yield from rule(tables, paper.scaling(params.kernel)[dataset], params.time_cap)
+    elif run.study == "potential_scaling" and params.kernel == "dyadic":
+        yield replace(rules.libsvm_growth(tables["scores"]), on_substitute=True)
+
+
+def _regressions(run: Run[PotentialParameters]) -> list[str]:
+    """The paper's data sets on which both methods have a squared error."""
+    if run.study != "potential_comparison":
+        return []
+    complete = run.scores.groupby("dataset")["mse"].agg(lambda errors: errors.notna().all())
+    return [name for name in run.datasets if name in run.figures(KnebelTables).table1 and complete[name]]
+
+
+def judge_together(run: Run[PotentialParameters]) -> Iterator[Finding]:
+    if names := _regressions(run):
+        ratios, variances = np.array([rules.log_error_ratios(run.only(name).scores) for name in names]).T
+        mean, half = ratios.mean(), 2 * np.sqrt(variances.sum()) / len(names)
+        ratio = digits.decimals(2)
+        measured = f"{ratio(np.exp(mean))} times libsvm's error, {ratio.interval(*np.exp([mean - half, mean + half]))}"
+        yield Finding("table1_mean_error", measured, grade(mean + half < 0), f"Data: {listed(names)}.")
+
+
+def explain(run: Run[PotentialParameters]) -> Iterator[Evidence]:
+    if names := _regressions(run):
+        paper = run.figures(KnebelTables).table1
+        ratio = np.exp(
+            np.mean([np.log(paper[name]["potential"].score / paper[name]["libsvm"].score) for name in names])
+        )
+        text = f"On these data sets, the paper's own errors give {ratio:.2f}."
+        text += " Its lower average comes from the two cluster data sets, which could not be found." * bool(ratio >= 1)
+        yield Evidence("table1_mean_error", text, bool(ratio >= 1))
 
 
 def finding(run: Run[PotentialParameters]) -> str:
@@ -65,7 +96,7 @@ def _variants(run: Run[PotentialParameters]) -> str:
         return ""
     return (
         f"Block updates are faster in {sum(wins)} of {counted(len(wins), 'pair')} of SMO variants (the paper: in all), "
-        f"and the paper's fastest variant is the fastest here on {_reproduced(run, 'table2_fastest')}."
+        f"and the full SMO is the fastest, or as near to it as published, on {_reproduced(run, 'table2_fastest')}."
     )
 
 

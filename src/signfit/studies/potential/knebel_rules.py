@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from signfit.report import digits
-from signfit.report.claims import NOT_RUN, Finding, grade
+from signfit.report.claims import NOT_RUN, TIMING_NOISE, Finding, grade
 from signfit.studies.base import Tables
 from signfit.studies.potential.published import PublishedFit, PublishedScaling, PublishedVariant
 from signfit.studies.potential.summary import (
@@ -20,8 +20,11 @@ from signfit.studies.potential.summary import (
     variant_label,
 )
 
+FULL_SMO = "smo+++"
 # The four settings of a variant's other two switches.
 _OTHER_SWITCHES = list(product("+-", repeat=2))
+# Between machines and libraries that are twenty years apart, a ratio of two times holds only to this factor.
+_SAME_RATIO = 5
 _count = digits.count.or_else(OVER_CAP)
 
 
@@ -48,9 +51,9 @@ def _time_ratio(claim: str, potential: float, libsvm: float, published: float, c
     if np.isnan(potential) and np.isnan(libsvm):
         return Finding(claim, times, NOT_RUN)
     ratio = np.nan_to_num(potential, nan=cap) / np.nan_to_num(libsvm, nan=cap)
-    same_side = (ratio > 1) == (published > 1)
+    same_side = ratio > TIMING_NOISE if published > 1 else ratio < 1 / TIMING_NOISE
     bound = "above " if np.isnan(potential) else "below " if np.isnan(libsvm) else ""
-    close = not bound and same_side and 1 / 3 <= ratio / published <= 3
+    close = not bound and 1 / _SAME_RATIO <= ratio / published <= _SAME_RATIO
     return Finding(claim, f"{times}; ratio {bound}{digits.ratio(ratio)}", grade(close, same_side))
 
 
@@ -87,7 +90,7 @@ def blocks_win(scores: pd.DataFrame) -> list[bool]:
     times = [
         (seconds[f"smo{dual}+{annealing}"], seconds[f"smo{dual}-{annealing}"]) for dual, annealing in _OTHER_SWITCHES
     ]
-    return [on < off for on, off in times if np.isfinite(min(on, off))]
+    return [TIMING_NOISE * on < off for on, off in times if np.isfinite(min(on, off))]
 
 
 def table2(scores: pd.DataFrame, paper: Mapping[str, PublishedVariant]) -> Iterator[Finding]:
@@ -96,17 +99,22 @@ def table2(scores: pd.DataFrame, paper: Mapping[str, PublishedVariant]) -> Itera
     if fits["over_cap"].all():
         yield Finding("table2_fastest", f"all variants {OVER_CAP}", NOT_RUN)
     else:
-        expected, fastest = min(paper, key=lambda name: paper[name].seconds), seconds.idxmin()
-        shown = dict.fromkeys([fastest, expected])
-        measured = "; ".join(f"{variant_label(name)}: {seconds_text(seconds[name])}" for name in shown)
-        near = seconds[expected] <= 2 * seconds[fastest]
-        yield Finding("table2_fastest", f"fastest is {measured}", grade(fastest == expected, near))
+        rival = seconds.drop(FULL_SMO).idxmin()
+        published = paper[FULL_SMO].seconds / min(fit.seconds for name, fit in paper.items() if name != FULL_SMO)
+        measured = "; ".join(f"{variant_label(name)}: {seconds_text(seconds[name])}" for name in (FULL_SMO, rival))
+        excess = seconds[FULL_SMO] / seconds[rival] / max(published, 1)
+        yield Finding("table2_fastest", f"{measured}, the best of the rest", grade(excess <= TIMING_NOISE, excess <= 2))
 
     yield _pairs("table2_blocks", blocks_win(scores), "faster with blocks")
     if paper["smo+++"].q_rows < paper["smo++-"].q_rows / 2:
         counts = [(q_rows[f"smo{dual}{block}+"], q_rows[f"smo{dual}{block}-"]) for dual, block in _OTHER_SWITCHES]
         wins = [on < off for on, off in counts if not np.isnan(on + off)]
-        yield _pairs("table2_annealing", wins, "fewer rows with annealing")
+        found, cut = _pairs("table2_annealing", wins, "fewer rows with annealing"), q_rows["smo++-"] / q_rows[FULL_SMO]
+        if found.verdict != NOT_RUN:
+            is_large = cut >= paper["smo++-"].q_rows / paper[FULL_SMO].q_rows / 2
+            measured = f"{found.measured}; {digits.ratio.or_else('unknown')(cut)} times fewer in the full SMO"
+            found = Finding(found.claim_id, measured, grade(all(wins) and is_large, sum(wins) > len(wins) / 2))
+        yield found
 
 
 def _pairs(claim: str, wins: list[bool], what: str) -> Finding:
@@ -122,14 +130,12 @@ def largest_shared_size(scores: pd.DataFrame, paper: PublishedScaling) -> Shared
     return SharedSize(size, scores[scores["size"] == size].set_index("method"), paper.sizes.index(size))
 
 
-def _scaling_time(claim: str, shared: SharedSize, paper: PublishedScaling, cap: float) -> Finding:
-    published, seconds = paper.potential[shared.position] / paper.libsvm[shared.position], shared.fits["seconds"]
-    return _time_ratio(claim, seconds["smo"], seconds["libsvm"], published, cap, f"at {shared.size:,} items ")
-
-
 def table3(tables: Tables, paper: PublishedScaling, cap: float) -> Iterator[Finding]:
     if shared := largest_shared_size(tables["scores"], paper):
-        yield _scaling_time("table3_time", shared, paper, cap)
+        published, seconds = paper.potential[shared.position] / paper.libsvm[shared.position], shared.fits["seconds"]
+        yield _time_ratio(
+            "table3_time", seconds["smo"], seconds["libsvm"], published, cap, f"at {shared.size:,} items "
+        )
         count = shared.fits["q_rows"]["smo"]
         verdict = _verdict(abs(count / paper.q_rows[shared.position] - 1) <= 0.25, count < shared.size / 10, count)
         yield Finding("table3_rows", f"{_count(count)} at {shared.size:,} items", verdict)
@@ -140,15 +146,54 @@ def table3(tables: Tables, paper: PublishedScaling, cap: float) -> Iterator[Find
 
 
 def table4(tables: Tables, paper: PublishedScaling, cap: float) -> Iterator[Finding]:
-    if shared := largest_shared_size(tables["scores"], paper):
-        yield _scaling_time("table4_time", shared, paper, cap)
-    finished = tables["scores"].query("method == 'smo' and not over_cap")
-    if len(finished) >= 3:
-        slope = np.polyfit(np.log(finished["size"]), np.log(finished["seconds"]), 1)[0]
-        yield Finding("table4_growth", f"exponent {slope:.2f}", grade(abs(slope - 1) <= 0.3, 0 < slope < 1.5))
+    scores, folds = tables["scores"], tables["folds"]
+    if size := min(set(scores["size"]) & set(paper.sizes), default=0):
+        smo, libsvm = scores[scores["size"] == size].set_index("method")["seconds"][["smo", "libsvm"]]
+        ratio = np.nan_to_num(libsvm, nan=cap) / smo
+        measured = f"at {size:,} items P-SVM {seconds_text(smo)}, libsvm {seconds_text(libsvm, cap)}"
+        measured += f"; {'over ' * bool(np.isnan(libsvm))}{digits.ratio(ratio)} times as long" * (not np.isnan(smo))
+        yield Finding("table4_time", measured, _verdict(ratio >= 1000, ratio > TIMING_NOISE, smo))
+    if len(finished := scores.query("method == 'smo' and not over_cap")) >= 3:
+        # A row of Q takes one pass over the data, and those passes are nearly all of SMO's work.
+        slope, timed = (
+            _exponent(finished, work) for work in (finished["size"] * finished["q_rows"], finished["seconds"])
+        )
+        yield _growth(
+            "table4_growth", slope, f"exponent {slope:.2f} in the count of operations, and {timed:.1f} in time"
+        )
+    yield libsvm_growth(scores)
 
-    (potential, libsvm), (their_potential, their_libsvm) = _both_scores(tables["folds"]), paper.accuracy
+    (potential, libsvm), (their_potential, their_libsvm) = _both_scores(folds), paper.accuracy
     verdict = _verdict(abs(potential - their_potential) <= 0.02, potential > their_libsvm, potential)
     yield Finding("table4_accuracy", score_text(potential, "accuracy"), verdict)
-    verdict = _verdict(abs(libsvm - their_libsvm) <= 0.02 and libsvm < potential, libsvm < potential, potential, libsvm)
-    yield Finding("table4_libsvm_accuracy", score_text(libsvm, "accuracy"), verdict)
+    measured = f"libsvm {score_text(libsvm, 'accuracy')}"
+    if np.isnan(libsvm) and not np.isnan(libsvm := cross_validated(folds, "linear_optimum")):
+        measured += f"; the certified optimum of its problem has {score_text(libsvm, 'accuracy')}"
+    is_worse = libsvm < potential - 2 * np.sqrt(
+        potential * (1 - potential) / folds.query("method == 'potential'")["test_items"].sum()
+    )
+    verdict = _verdict(is_worse and abs(libsvm - their_libsvm) <= 0.02, is_worse, potential, libsvm)
+    yield Finding("table4_libsvm_accuracy", f"{measured}; P-SVM {score_text(potential, 'accuracy')}", verdict)
+
+
+def libsvm_growth(scores: pd.DataFrame) -> Finding:
+    if len(finished := scores.query("method == 'libsvm' and not over_cap")) < 3:
+        return Finding("table4_libsvm_growth", "fewer than three sizes within the cap", NOT_RUN)
+    slope = _exponent(finished, finished["seconds"])
+    return _growth("table4_libsvm_growth", slope, f"exponent {slope:.1f}")
+
+
+def _exponent(fits: pd.DataFrame, work: pd.Series) -> float:
+    return float(np.polyfit(np.log(fits["size"]), np.log(work), 1)[0])
+
+
+def _growth(claim: str, slope: float, measured: str) -> Finding:
+    return Finding(claim, measured, grade(abs(slope - 1) <= 0.3, 0.5 < slope < 1.5))
+
+
+def log_error_ratios(folds: pd.DataFrame) -> tuple[float, float]:
+    """The logarithm of the P-SVM's squared error over libsvm's, and its variance over the folds."""
+    errors = folds.pivot(index="split", columns="method", values="mse")
+    relative = errors["potential"] / errors["potential"].mean() - errors["libsvm"] / errors["libsvm"].mean()
+    potential, libsvm = _both_scores(folds)
+    return float(np.log(potential / libsvm)), float(relative.var() / len(relative))

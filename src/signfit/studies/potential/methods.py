@@ -1,6 +1,6 @@
 """The three methods of the Potential SVM studies, each fitted under the time cap."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -19,7 +19,7 @@ from signfit.studies.cpu_cap import Timed, run_capped
 from signfit.studies.potential.parameters import LibsvmParameters, PotentialParameters
 from signfit.studies.potential.task import Task
 
-TIMING_RUNS = 5
+TIMING_RUNS = 25
 # Of the target's standard deviation.
 _DEFAULT_EPSILON_SHARE = 0.1
 # The time cap ends a slow run, not a count of steps.
@@ -42,7 +42,7 @@ def build_problem(task: Task, params: PotentialParameters) -> Problem:
 
 def fit_smo(task: Task, params: PotentialParameters) -> Solution:
     """The paper's best variant, with its own stopping rule."""
-    return solve_smo(build_problem(task, params), Variant(), None, UNLIMITED_PASSES, params.kkt_tol)
+    return solve_smo(build_problem(task, params), Variant(), None, UNLIMITED_PASSES, params.kkt_tol, params.blocks)
 
 
 def fit_potential(task: Task, params: PotentialParameters) -> PotentialSVC | PotentialSVR:
@@ -101,12 +101,17 @@ def fit_columns(fit: Timed | None) -> Row:
     return row | {"support": len(model.support_), "duality_gap": getattr(model, "duality_gap_", np.nan)}
 
 
-def cross_validate(task: Task, params: LibsvmParameters) -> Iterator[Row]:
-    """One row a fold for the P-SVM and libsvm, on the same folds. A method stops at its first fold over the cap."""
+def cross_validate(task: Task, params: LibsvmParameters, capped_at: Mapping[str, int] | None = None) -> Iterator[Row]:
+    """One row a fold for the P-SVM and libsvm, on the same folds. A method stops at its first fold over the cap.
+
+    `capped_at` has the sizes at which methods are known to be over the cap. They are not run on as many items again.
+    """
     methods, metric = ["potential", "libsvm"], "accuracy" if task.is_classification else "mse"
     for split, (training, test) in enumerate(task.folds(params)):
         for method in methods.copy():
-            fit = time_under_cap(partial(METHODS[method], training, params), task, params, most_runs=1)
+            fit = None
+            if len(training) < (capped_at or {}).get(method, np.inf):
+                fit = time_under_cap(partial(METHODS[method], training, params), task, params, most_runs=1)
             row = {"task": task.name, "split": split, "method": method, "test_items": len(test), **fit_columns(fit)}
             row |= {"metric": metric, "mse": np.nan, "accuracy": np.nan}
             if fit is None:

@@ -33,6 +33,10 @@ class PotentialParameters(Parameters):
     """The relative duality gap at which the default solver stops."""
     kkt_tol: PositiveFloat = 0.05
     """SMO stops when no KKT violation exceeds this share of ε (the paper's λ)."""
+    blocks: Literal["free", "changed"] = "free"
+    """What a block update of SMO takes: all `free` multipliers, as the estimator does, or those that have `changed`
+    since the last one, as the paper does.
+    """
     time_cap: float = Field(default=20.0, ge=1e-3, le=1_000_000)
     """The CPU-seconds that one run may take. A longer one is stopped and shown as "over the cap"."""
     memory_limit: PositiveFloat = 8.0

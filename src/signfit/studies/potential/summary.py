@@ -40,11 +40,14 @@ def seconds_text(value: float, cap: float | None = None) -> str:
 
 
 def variant_label(variant: str) -> str:
-    """`smo+-+` is `dual, annealing`."""
+    """`smo+-+` is `dual, annealing`, and `smo++- free` is `dual, block (free)`."""
     if variant == "auto":
         return "default solver"
-    dual, block, annealing = (switch == "+" for switch in variant.removeprefix("smo"))
-    return ", ".join(["dual" if dual else "single"] + ["block"] * block + ["annealing"] * annealing)
+    switches, _, blocks = variant.removeprefix("smo").partition(" ")
+    dual, block, annealing = (switch == "+" for switch in switches)
+    return ", ".join(
+        ["dual" if dual else "single"] + ["block" + f" ({blocks})" * bool(blocks)] * block + ["annealing"] * annealing
+    )
 
 
 def settings_text(params: PotentialParameters, metric: str | None = None) -> str:
@@ -65,4 +68,5 @@ def settings_text(params: PotentialParameters, metric: str | None = None) -> str
             text += f" ε-SVR: ε = {shown(params.libsvm_epsilon, tenth)}, C = {shown(params.libsvm_C, 'sd(y)')}."
         else:
             text += f" C-SVC: C = {shown(params.libsvm_C, '1')}."
-    return f"{text} Cap: {params.time_cap:g} CPU-seconds a run."
+    kind = "all free multipliers" if params.blocks == "free" else "the multipliers that changed, as in the paper"
+    return f"{text} A block of SMO takes {kind}. Cap: {params.time_cap:g} CPU-seconds a run."

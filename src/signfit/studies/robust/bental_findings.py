@@ -3,17 +3,16 @@
 from collections.abc import Callable
 
 from signfit.report import digits
+from signfit.report.claims import REPRODUCED
 from signfit.report.run import Run
 from signfit.report.wording import counted
 from signfit.studies.base import CAPPED
+from signfit.studies.robust import bental_rules as rules
 from signfit.studies.robust.methods.page import compares_solvers
 from signfit.studies.robust.methods.parameters import RobustMethodsParameters
 from signfit.studies.robust.published import BenTalTables
 from signfit.studies.robust.solver_times import beside_fss, largest_race
 from signfit.studies.robust.summary import accuracy, by_method, pooled_error
-
-# The leads, in percentage points, that the claims' rules ask for.
-CLEAR_LEAD_OVER_NOMINAL, CLEAR_LEAD_OVER_CHANCE = 5, 1
 
 
 def finding(run: Run) -> str:
@@ -31,7 +30,7 @@ def _kappa(run: Run) -> str:
     kappa = run.scores["kappa"].max()
     errors = pooled_error(run.scores[run.scores["kappa"] == kappa], "robust_error", ["task", "method"]).unstack()
     means = by_method(errors[["robust", "nominal"]].mean())
-    clear = (errors["nominal"] - errors["robust"] >= CLEAR_LEAD_OVER_NOMINAL).sum()
+    clear = sum(found.verdict == REPRODUCED for found in rules.robustness(run))
     return (
         f"On synthetic kernels at κ = {kappa:g}, the robust error is {means}, "
         f"with a clear lead under {clear} of {counted(len(errors), 'noise law')} (the paper: under all 3)."
@@ -49,7 +48,7 @@ def _methods(run: Run[RobustMethodsParameters]) -> str:
             + "); the paper has 10 times, with 400 items."
         )
     robust = accuracy(run.scores, "robust_error")
-    clear = (robust["robust"] - robust["chance"] >= CLEAR_LEAD_OVER_CHANCE).sum()
+    clear = sum(found.verdict == REPRODUCED for found in rules.beats_rsvm(run))
     return (
         f"On synthetic kernels, robust accuracy is {by_method(robust[['robust', 'chance']].mean())}, with a clear "
         f"lead under {clear} of {counted(len(robust), 'noise law')} (the paper: under all 3)."
@@ -59,13 +58,11 @@ def _methods(run: Run[RobustMethodsParameters]) -> str:
 def _convergence(run: Run) -> str:
     def outcome(method: str) -> str:
         own = run.scores[run.scores["method"] == method]
-        if own["late_slope"].isna().any():
-            return f"stops at {digits.ratio.span(own['duality_gap'])}"
-        return f"has a log-log slope of {digits.decimals(1).span(own['late_slope'])}"
+        return digits.decimals(1).or_else("unknown").span(own["last_slope"])
 
     return (
-        f"On synthetic kernels, FSS's gap {outcome('adaptive')} with adaptive steps, and {outcome('printed')} with the "
-        "printed constants; the paper has a slope of -2 or steeper."
+        f"On synthetic kernels, FSS's gap has a log-log slope of {outcome('adaptive')} with adaptive steps, and "
+        f"{outcome('printed')} with the printed constants; the paper has -2 or steeper."
     )
 
 
@@ -82,7 +79,12 @@ def _scaling(run: Run) -> str:
 
 
 def _structures(run: Run) -> str:
-    ours = accuracy(run.only(run.first).scores, "robust_error").mean().map(digits.percent)
+    scores = run.only(run.first).scores
+    ours = (
+        accuracy(scores[scores["reading"] == run.params_for(run.first).readings[0]], "robust_error")
+        .mean()
+        .map(digits.percent)
+    )
     paper = run.figures(BenTalTables).mean_accuracy["robust_error"]
     return (
         f"On {run.label(run.first)}, robust accuracy is {ours['robust']} for the robust SVM (the paper: "

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -12,11 +13,17 @@ from signfit.robust.certificate import Certified
 from signfit.robust.kernel_set import KernelSet
 from signfit.robust.prediction import mean_weight, mistakes, positive_share, sample_weights
 from signfit.robust.problem import Problem
-from signfit.robust.solvers.chance import ChanceProblem, entry_statistics, mean_kernel_weights, solve_chance
+from signfit.robust.solvers.chance import (
+    ChanceProblem,
+    EntryStatistics,
+    entry_statistics,
+    mean_kernel_weights,
+    solve_chance,
+)
 from signfit.robust.solvers.newton import solve_newton
 from signfit.robust.synthetic import NOISE_LAWS, SyntheticProblem, synthetic_problem
 from signfit.studies.base import Row, generator
-from signfit.studies.robust.parameters import SolverParameters, SyntheticParameters, TrialParameters
+from signfit.studies.robust.parameters import Reading, SolverParameters, SyntheticParameters, TrialParameters
 
 
 class Fit(NamedTuple):
@@ -41,6 +48,15 @@ class Items:
     unperturbed: np.ndarray | None = None
     """The nominal SVM's kernel, where the centre of the uncertainty set is another."""
 
+    # Each entry of these two depends on its own pair of items alone, so all splits can share them.
+    @cached_property
+    def statistics(self) -> EntryStatistics:
+        return entry_statistics(self.kernels)
+
+    @cached_property
+    def base_sum(self) -> np.ndarray:
+        return self.kernels.weighted_sum(np.ones(self.kernels.n_base))
+
 
 class Split:
     """Training and test items. Methods are fitted on the first and scored on the second."""
@@ -51,7 +67,11 @@ class Split:
         self._test_block, self._test_labels = items.kernels.block(test, train), items.labels[test]
         plain = items.kernels.nominal if items.unperturbed is None else items.unperturbed
         self._plain, self._plain_test = plain[np.ix_(train, train)], plain[np.ix_(test, train)]
-        self._base_sum: np.ndarray | None = None
+        self._items, self._square = items, np.ix_(train, train)
+
+    @cached_property
+    def statistics(self) -> EntryStatistics:
+        return EntryStatistics(*(matrix[self._square] for matrix in self._items.statistics))
 
     def problem(self, method: str, C: float, kappa: float, p: float) -> tuple[Problem, np.ndarray | None]:
         """The problem of `robust`, `nominal` or `mean_kernel`, and the last two's fixed η."""
@@ -60,10 +80,8 @@ class Split:
         count = self.kernels.n_base
         matrix, weight = self._plain, 0.0
         if method == "mean_kernel":
-            if self._base_sum is None:
-                self._base_sum = self.kernels.weighted_sum(np.ones(count))
             weight = mean_weight(count, kappa, p)
-            matrix = self.kernels.nominal + weight * self._base_sum
+            matrix = self.kernels.nominal + weight * self._items.base_sum[self._square]
         return Problem(KernelSet(matrix, self.kernels.packed[:0]), self.labels, C, 0.0, p), np.full(count, weight)
 
     def fit_grid(
@@ -83,7 +101,7 @@ class Split:
             yield fit
 
     def _chance_path(self, costs: Sequence[float], epsilons: Sequence[float]) -> Iterator[Fit]:
-        statistics, weights = entry_statistics(self.kernels), mean_kernel_weights(self.kernels.n_base)
+        statistics, weights = self.statistics, mean_kernel_weights(self.kernels.n_base)
         latest: dict[float, Fit] = {}
         for C in costs:
             start = np.zeros(len(self.labels))
@@ -95,7 +113,12 @@ class Split:
                 yield latest[epsilon]
 
     def mistakes(
-        self, method: str, fits: Sequence[Fit], draws: np.ndarray, radii: Sequence[float] | None = None
+        self,
+        method: str,
+        fits: Sequence[Fit],
+        draws: np.ndarray,
+        radii: Sequence[float] | None = None,
+        reading: Reading = "printed",
     ) -> np.ndarray:
         """Boolean (fits, test items, error measures). The test kernels' weights are `draws` times a fit's radius."""
         # Many settings of a grid share one solution, which is scored once.
@@ -106,12 +129,15 @@ class Split:
         intercepts = np.array([[fit.intercept] for fit in distinct.values()])
         count, items, columns = self._test_block.shape
         responses = (coefs @ self._test_block.reshape(-1, columns).T).reshape(-1, count, items).swapaxes(1, 2)
-        if method == "nominal":
-            effective = nominal = coefs @ self._plain_test.T + intercepts
-        else:
-            effective = np.einsum("fik,fk->fi", responses, [fit.weights for fit in distinct.values()]) + intercepts
-            nominal = responses[..., 0] + intercepts
-        if radii is None:
+        weights = np.array([fit.weights for fit in distinct.values()])
+        trained = coefs @ self._plain_test.T if method == "nominal" else np.einsum("fik,fk->fi", responses, weights)
+        scales = 1.0 if reading == "printed" else weights.sum(axis=1, keepdims=True)
+        effective, nominal = trained + intercepts, scales * responses[..., 0] + intercepts
+        if reading != "printed":
+            mixtures = np.eye(count)[1:] if reading == "single_rescaled" else np.insert(draws, 0, 1.0, axis=1)
+            votes = responses @ (mixtures / mixtures.sum(axis=1, keepdims=True)).T > (-intercepts / scales)[..., None]
+            share = votes.mean(axis=-1)[order]
+        elif radii is None:
             share = positive_share(responses, intercepts, draws)[order]
         else:
             pairs = zip(order, radii, strict=True)

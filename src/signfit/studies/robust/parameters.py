@@ -8,6 +8,7 @@ from signfit.settings.model import DistinctList
 from signfit.studies.parameters import Job, Parameters, batches
 
 NoiseLaw = Literal["gaussian", "uniform", "beta"]
+Reading = Literal["printed", "rescaled", "single_rescaled"]
 Radius = Annotated[float, Field(ge=0, le=1e6)]
 Cost = Annotated[float, Field(gt=0, le=1e12)]
 KernelCount = Annotated[int, Field(ge=1, le=2000)]
@@ -75,3 +76,5 @@ class SelectionParameters(SolverParameters):
     """The paper's solvers with which to repeat the robust fit, for their time and agreement. Without cvxpy, the rows of
     `socp` say that it was not run.
     """
+    chance_starts: PositiveInt = 1
+    """Above 1, the chance-constrained SVM is also timed from this many starting points, wherever `solvers` run."""

@@ -6,18 +6,17 @@ the errors on b count towards the choice for a, and those on a towards the choic
 
 import time
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
 
 from signfit.robust.prediction import ERRORS
-from signfit.robust.solvers.chance import CHANCE_TOL
-from signfit.studies.base import ABOVE_TOL, SOLVED, Row
+from signfit.robust.solvers.chance import CHANCE_TOL, ChanceProblem, mean_kernel_weights, solve_from_starts
+from signfit.studies.base import ABOVE_TOL, SOLVED, Row, generator
 from signfit.studies.robust.fits import Fit, Items, Split
-from signfit.studies.robust.parameters import (
-    SelectionParameters,
-)
+from signfit.studies.robust.parameters import Reading, SelectionParameters
 from signfit.studies.robust.timing import timed_solve, warm_up
 
 METHODS = ("robust", "chance", "mean_kernel", "nominal")
@@ -29,12 +28,25 @@ class _Setting(NamedTuple):
     """NaN for the methods that have none."""
 
 
-def nested_scores(
-    items: Items, folds: Sequence[np.ndarray], draws: np.ndarray, params: SelectionParameters, solvers: Sequence[str]
-) -> Iterator[Row]:
-    """One row for each fold, method and error measure that it was tuned for.
+class _Outcome(NamedTuple):
+    method: str
+    setting: _Setting
+    status: str
+    seconds: float
+    fit: Fit | None
 
-    `solvers` solve the robust problem again, at the C that was chosen for the robust error.
+
+def nested_scores(
+    items: Items,
+    folds: Sequence[np.ndarray],
+    draws: np.ndarray,
+    params: SelectionParameters,
+    solvers: Sequence[str],
+    readings: Sequence[Reading] = ("printed",),
+) -> Iterator[Row]:
+    """One row for each fold, method, reading of the test kernels, and error measure that it was tuned for.
+
+    `solvers` solve the robust problem again, at the C that was chosen for the robust error under the first reading.
     """
     warm_up(items.kernels.packed.dtype, "socp" in solvers)
     costs, epsilons = sorted(params.C, reverse=True), sorted(params.epsilon)
@@ -42,26 +54,29 @@ def nested_scores(
         method: [_Setting(*pair) for pair in product(costs, epsilons if method == "chance" else [np.nan])]
         for method in METHODS
     }
-    wrong = {method: np.zeros((len(folds), len(grid), len(ERRORS)), int) for method, grid in grids.items()}
+    wrong = {
+        method: np.zeros((len(folds), len(readings), len(grid), len(ERRORS)), int) for method, grid in grids.items()
+    }
     for first, second in combinations(range(len(folds)), 2):
         split = Split(items, np.concatenate((folds[first], folds[second])))
         for method in METHODS:
-            found = split.mistakes(method, split.fit_grid(method, costs, epsilons, params), draws)
-            wrong[method][second] += found[:, : len(folds[first])].sum(axis=1)
-            wrong[method][first] += found[:, len(folds[first]) :].sum(axis=1)
+            fits = split.fit_grid(method, costs, epsilons, params)
+            found = np.array([split.mistakes(method, fits, draws, reading=reading) for reading in readings])
+            wrong[method][second] += found[:, :, : len(folds[first])].sum(axis=2)
+            wrong[method][first] += found[:, :, len(folds[first]) :].sum(axis=2)
 
     for fold, test in enumerate(folds):
         split = Split(items, test)
         for method in METHODS:
-            chosen = [grids[method][index] for index in choose_settings(wrong[method][fold])]
-            rows = {setting: _final_fit(split, method, setting, draws, params) for setting in dict.fromkeys(chosen)}
-            for measure, setting in zip(ERRORS, chosen, strict=True):
-                yield {"split": fold, "test_items": len(test), "tuned_for": measure, **rows[setting]}
-            if method == "robust":
-                setting = chosen[ERRORS.index("robust_error")]
-                for solver in solvers:
-                    row = _other_solver(split, solver, setting, draws, params)
-                    yield {"split": fold, "test_items": len(test), "tuned_for": "robust_error", **row}
+            fit_at = cache(partial(_final_fit, split, method, params))
+            for reading, mistakes in zip(readings, wrong[method][fold], strict=True):
+                place: Row = {"split": fold, "test_items": len(test), "reading": reading}
+                chosen = dict(zip(ERRORS, (grids[method][index] for index in choose_settings(mistakes)), strict=True))
+                rows = {setting: _scored(split, fit_at(setting), draws, reading) for setting in {*chosen.values()}}
+                yield from (place | {"tuned_for": measure} | rows[setting] for measure, setting in chosen.items())
+                if solvers and reading == readings[0]:
+                    for other in _other_solvers(split, method, chosen["robust_error"], solvers, params):
+                        yield place | {"tuned_for": "robust_error"} | _scored(split, other, draws, reading)
 
 
 def choose_settings(wrong: np.ndarray) -> np.ndarray:
@@ -70,25 +85,32 @@ def choose_settings(wrong: np.ndarray) -> np.ndarray:
     return len(wrong) - 1 - (wrong * (totals.max() + 1) + totals)[::-1].argmin(axis=0)
 
 
-def _final_fit(split: Split, method: str, setting: _Setting, draws: np.ndarray, params: SelectionParameters) -> Row:
+def _final_fit(split: Split, method: str, params: SelectionParameters, setting: _Setting) -> _Outcome:
     started = time.process_time()
     [fit] = split.fit_grid(method, [setting.C], [setting.epsilon], params)
-    seconds = time.process_time() - started
     status = ABOVE_TOL if fit.gap > params.tol or fit.violation > CHANCE_TOL else SOLVED
-    outcome = {"status": status, "seconds": seconds, "duality_gap": fit.gap}
-    return {"method": method, **setting._asdict(), **outcome, **_errors(split, method, fit, draws)}
+    return _Outcome(method, setting, status, time.process_time() - started, fit)
 
 
-def _other_solver(split: Split, solver: str, setting: _Setting, draws: np.ndarray, params: SelectionParameters) -> Row:
-    problem, _ = split.problem("robust", setting.C, params.kappa, params.p)
-    result = timed_solve(solver, problem, params)
-    fit = None if result.model is None else Fit.of(result.model, result.model.eta)
-    outcome = {"status": result.status, "seconds": result.seconds, "duality_gap": result.gap}
-    return {"method": f"robust_{solver}", **setting._asdict(), **outcome, **_errors(split, "robust", fit, draws)}
+def _other_solvers(
+    split: Split, method: str, setting: _Setting, solvers: Sequence[str], params: SelectionParameters
+) -> Iterator[_Outcome]:
+    for solver in solvers if method == "robust" else ():
+        result = timed_solve(solver, split.problem("robust", setting.C, params.kappa, params.p)[0], params)
+        fit = None if result.model is None else Fit.of(result.model, result.model.eta)
+        yield _Outcome(f"robust_{solver}", setting, result.status, result.seconds, fit)
+    if method == "chance" and params.chance_starts > 1:
+        started, problem = time.process_time(), ChanceProblem(split.statistics, split.labels, *setting)
+        found = solve_from_starts(problem, params.chance_starts, generator(params.seed))
+        status = ABOVE_TOL if found.violation > CHANCE_TOL else SOLVED
+        fit = Fit(found.coef, found.intercept, mean_kernel_weights(split.kernels.n_base))
+        yield _Outcome("chance_restarted", setting, status, time.process_time() - started, fit)
 
 
-def _errors(split: Split, method: str, fit: Fit | None, draws: np.ndarray) -> dict[str, float]:
-    if fit is None:
-        return dict.fromkeys(ERRORS, np.nan)
-    [wrong] = split.mistakes(method, [fit], draws)
-    return dict(zip(ERRORS, wrong.mean(axis=0).tolist(), strict=True))
+def _scored(split: Split, outcome: _Outcome, draws: np.ndarray, reading: Reading) -> Row:
+    method, setting, status, seconds, fit = outcome
+    errors = (
+        split.mistakes(method, [fit], draws, reading=reading)[0].mean(axis=0) if fit else np.full(len(ERRORS), np.nan)
+    )
+    row = {"method": method, **setting._asdict(), "status": status, "seconds": seconds}
+    return row | {"duality_gap": fit.gap if fit else np.nan, **dict(zip(ERRORS, errors.tolist(), strict=True))}

@@ -12,7 +12,7 @@ from signfit.report.style import COLOURS
 from signfit.report.wording import listed
 from signfit.studies.base import SOLVED
 from signfit.studies.robust.methods.parameters import RobustMethodsParameters
-from signfit.studies.robust.parameters import SolverParameters, TrialParameters
+from signfit.studies.robust.parameters import SelectionParameters, SolverParameters, TrialParameters
 
 METHODS = {
     "robust": "Robust SVM",
@@ -33,7 +33,13 @@ MEASURES = {
     "nominal_error": "Nominal rule",
     "effective_error": "Effective kernel",
 }
-METHOD_COLOURS = dict(zip([*METHODS, *SOLVERS], COLOURS, strict=False))
+READINGS = {
+    "printed": "As printed",
+    "rescaled": "At the training scale",
+    "single_rescaled": "Single kernels, at the training scale",
+}
+RESTARTED = "chance_restarted"
+METHOD_COLOURS = dict(zip([*METHODS, *SOLVERS, RESTARTED], COLOURS, strict=False))
 _PAPERS_REPEATS, _PAPERS_PER_CLASS, _PAPERS_KERNELS = 10, 250, 200
 POINTS = digits.decimals(1)
 """Percentage points, or a percentage under a heading that gives the unit."""
@@ -65,6 +71,17 @@ def solver_note(params: RobustMethodsParameters) -> str:
     return f"fss and socp ran on only {params.solver_repeats} for each law; solver_repeats raises that."
 
 
+def grid_note(scores: pd.DataFrame, params: SelectionParameters) -> str:
+    """How often cross-validation ends at an end of the grid of C, and whose grid that is."""
+    chosen = scores.loc[scores["method"].isin(METHODS), "C"]
+    smallest, largest = ((chosen == end).mean() for end in (min(params.C), max(params.C)))
+    text = (
+        f"The smallest C, which also wins every tie, is chosen in {smallest:.0%} of the fits and the largest in "
+        f"{largest:.0%}."
+    )
+    return text + " The grid is the paper's." * (params.C == SelectionParameters().C)
+
+
 def pooled_error(scores: pd.DataFrame, measure: str, keys: Sequence[str]) -> pd.Series:
     """An error in percent over all test items of each group."""
     sums = (
@@ -73,11 +90,11 @@ def pooled_error(scores: pd.DataFrame, measure: str, keys: Sequence[str]) -> pd.
     return 100 * sums["wrong"] / sums["test_items"]
 
 
-def accuracy(scores: pd.DataFrame, measure: str) -> pd.DataFrame:
-    """Percent by task and method, of the fits that were tuned for this measure."""
+def accuracy(scores: pd.DataFrame, measure: str, rows: Sequence[str] = ("task",)) -> pd.DataFrame:
+    """Percent by `rows` and method, of the fits that were tuned for this measure."""
     tuned = scores[(scores["tuned_for"] == measure) & scores["method"].isin(METHODS)]
     # Rounding keeps a difference of exactly 5 points from passing for more than 5.
-    return (100 - pooled_error(tuned, measure, ["task", "method"])).round(9).unstack()[list(METHODS)]
+    return (100 - pooled_error(tuned, measure, [*rows, "method"])).round(9).unstack()[list(METHODS)]
 
 
 def by_method(percent: pd.Series) -> str:

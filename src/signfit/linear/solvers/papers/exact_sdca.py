@@ -19,7 +19,7 @@ class ExactAscent:
     """The solver's state. `pieces` counts the pieces of all line searches so far."""
 
     def __init__(self, problem: Problem, settings: Settings) -> None:
-        self.problem, self.rescan = problem, settings.update == "quadratic"
+        self.problem, self.update = problem, (settings.update == "quadratic", settings.update == "sorted_all")
         self.rng = np.random.default_rng(settings.seed)
         self.dual = first_dual(problem, settings)
         self.unprojected = problem.combine(self.dual)
@@ -35,7 +35,7 @@ class ExactAscent:
             self.order, self.position = self.rng.permutation(problem.n), 0
         data = problem.rows, problem.y, problem.cost, problem.penalty.signs, problem.loss.scalar
         state = self.order, self.position, self.dual, self.unprojected, self.coef
-        self.position, pieces = _ascend(*data, self.rescan, *state, *self.scratch)
+        self.position, pieces = _ascend(*data, *self.update, *state, *self.scratch)
         self.pieces += pieces
         return self.position == problem.n
 
@@ -53,6 +53,7 @@ def _ascend(
     signs: np.ndarray,
     loss: ScalarLoss,
     rescan: bool,
+    sort_all: bool,
     order: np.ndarray,
     position: int,
     dual: np.ndarray,
@@ -87,8 +88,8 @@ def _ascend(
             count = rescan_pieces(origin, direction, own_signs, pieces)
             work += count * np.int64(size)
         else:
-            count = sweep_pieces(origin, direction, own_signs, pieces)
-            work += count * ROW_OVERHEAD
+            count = sweep_pieces(origin, direction, own_signs, pieces, sort_all)
+            work += (int(np.int64(size)) if sort_all else count) * ROW_OVERHEAD
         all_pieces += count
         # Eq. 16, times C·n.
         curvature = gamma * reach * (u - a)

@@ -47,12 +47,17 @@ def _sift(keys: np.ndarray, entries: np.ndarray, root: int, count: int) -> None:
 
 
 @kernel
-def _sorted_knots(origin: np.ndarray, direction: np.ndarray, signs: np.ndarray, pieces: np.ndarray) -> int:
-    """Fill row END with the crossings in order, and row CROSS with the entry that crosses at each."""
+def _sorted_knots(
+    origin: np.ndarray, direction: np.ndarray, signs: np.ndarray, pieces: np.ndarray, sort_all: bool
+) -> int:
+    """Fill row END with the crossings in order, and row CROSS with the entry that crosses at each.
+
+    With `sort_all`, the zeros outside (0, 1) are sorted too, and dropped afterwards.
+    """
     knots, entries = pieces[END], pieces[CROSS]
     count = 0
     for h in range(origin.size):
-        if _crosses(origin[h], direction[h], signs[h]):
+        if (signs[h] != 0 and direction[h] != 0) if sort_all else _crosses(origin[h], direction[h], signs[h]):
             knots[count], entries[count] = -origin[h] / direction[h], h
             count += 1
     # A heapsort in place: np.argsort would allocate at every step, and takes seconds to compile.
@@ -62,13 +67,24 @@ def _sorted_knots(origin: np.ndarray, direction: np.ndarray, signs: np.ndarray, 
         knots[0], knots[last] = knots[last], knots[0]
         entries[0], entries[last] = entries[last], entries[0]
         _sift(knots, entries, 0, last)
-    return count
+    inside = 0
+    for k in range(count):
+        h = int(entries[k])
+        if _crosses(origin[h], direction[h], signs[h]):
+            knots[inside], entries[inside] = knots[k], h
+            inside += 1
+    return inside
 
 
 @kernel
-def sweep_pieces(origin: np.ndarray, direction: np.ndarray, signs: np.ndarray, pieces: np.ndarray) -> int:
-    """Derive each piece from the one before, in O(d log d) (Nakajima §5.3). Return the number of pieces."""
-    crossings = _sorted_knots(origin, direction, signs, pieces)
+def sweep_pieces(
+    origin: np.ndarray, direction: np.ndarray, signs: np.ndarray, pieces: np.ndarray, sort_all: bool = False
+) -> int:
+    """Derive each piece from the one before, in O(d log d) (Nakajima §5.3). Return the number of pieces.
+
+    The paper sorts the zeros of all constrained entries, as `sort_all` does. Only those inside (0, 1) need it.
+    """
+    crossings = _sorted_knots(origin, direction, signs, pieces, sort_all)
     cross, square = _sums_at(origin, direction, signs, 0.5 * pieces[END, 0] if crossings else 0.5)
     count, previous = 0, 0.0
     for k in range(crossings):
@@ -86,7 +102,7 @@ def sweep_pieces(origin: np.ndarray, direction: np.ndarray, signs: np.ndarray, p
 @kernel
 def rescan_pieces(origin: np.ndarray, direction: np.ndarray, signs: np.ndarray, pieces: np.ndarray) -> int:
     """Sum each piece afresh, in O(d²) at worst (Nakajima §5.2). Return the number of pieces."""
-    crossings = _sorted_knots(origin, direction, signs, pieces)
+    crossings = _sorted_knots(origin, direction, signs, pieces, np.bool_(False))
     pieces[END, crossings] = 1.0
     count, previous = 0, 0.0
     for k in range(crossings + 1):

@@ -4,8 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from signfit.jit import kernel
 from signfit.linear.certificate import certify, feasible_dual
+from signfit.linear.prefetch import prefetch
 from signfit.linear.problem import Problem
+from signfit.linear.rows import Rows
 from signfit.linear.solvers.interface import Iterate, Settings
 
 Passes = Iterator[tuple[np.ndarray, np.ndarray]]
@@ -16,6 +19,25 @@ WORK_PER_CALL = 20_000_000
 
 ROW_OVERHEAD = 50
 """The fixed cost of a step, in entries."""
+
+# A row is fetched this many steps before its turn, and its position in memory twice as early.
+_AHEAD = 6
+_ENTRIES_A_CACHE_LINE, _MOST_FETCHED = 8, 64
+
+
+@kernel(forceinline=True)
+def fetch_ahead(rows: Rows, order: np.ndarray, place: int, y: np.ndarray, cost: np.ndarray) -> int:
+    """In a shuffled order, waiting for memory takes most of a step. Returns the row that is being fetched."""
+    near, far = order[min(place + _AHEAD, order.size - 1)], order[min(place + 2 * _AHEAD, order.size - 1)]
+    prefetch(rows.starts, far)
+    prefetch(y, near)
+    prefetch(cost, near)
+    start = np.int64(rows.starts[near])
+    stop = min(np.int64(rows.starts[near + 1]) + _ENTRIES_A_CACHE_LINE - 1, start + _MOST_FETCHED)
+    for p in range(start, stop, _ENTRIES_A_CACHE_LINE):
+        prefetch(rows.values, p)
+        prefetch(rows.columns, p)
+    return near
 
 
 def run_passes(problem: Problem, settings: Settings, passes: Passes) -> Iterate:

@@ -14,10 +14,18 @@ from signfit.linear.losses import MulticlassLoss
 from signfit.linear.losses.multiclass_kernels import value_and_dual
 from signfit.linear.losses.piecewise import Hinge
 from signfit.linear.losses.scalar import ScalarLoss, derivative
+from signfit.linear.prefetch import prefetch
 from signfit.linear.problem import Problem
 from signfit.linear.rows import VECTORISE, Rows, keep_sign, row_add, row_dot
 from signfit.linear.solvers.interface import Iterate, Settings
-from signfit.linear.solvers.papers.passes import ROW_OVERHEAD, WORK_PER_CALL, Passes, first_coef, run_passes
+from signfit.linear.solvers.papers.passes import (
+    ROW_OVERHEAD,
+    WORK_PER_CALL,
+    Passes,
+    fetch_ahead,
+    first_coef,
+    run_passes,
+)
 
 # Below this scale, total + owed·v would lose too many digits.
 _SMALLEST_SCALE = 1e-4
@@ -109,6 +117,7 @@ def _take_steps(
         entries = 0
         for place in range(position, stop):
             i = order[place]
+            prefetch(pulls, classes * fetch_ahead(rows, order, place, y, cost))
             entries += int(np.int64(starts[i + 1] - starts[i]))
             for k in range(classes):
                 scores[k] = scale * row_dot(rows, i, v[k])

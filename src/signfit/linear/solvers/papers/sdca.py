@@ -13,10 +13,18 @@ from signfit.linear.losses import MulticlassLoss, multiclass_kernels
 from signfit.linear.losses.multiclass_kernels import value_and_dual
 from signfit.linear.losses.scalar import ScalarLoss, conjugate, derivative, dual_interval, value
 from signfit.linear.losses.top_k_simplex import project_top_k
+from signfit.linear.prefetch import prefetch
 from signfit.linear.problem import Problem
 from signfit.linear.rows import VECTORISE, Rows, row_add_projected, row_dot
 from signfit.linear.solvers.interface import Iterate, Settings
-from signfit.linear.solvers.papers.passes import ROW_OVERHEAD, WORK_PER_CALL, Passes, first_dual, run_passes
+from signfit.linear.solvers.papers.passes import (
+    ROW_OVERHEAD,
+    WORK_PER_CALL,
+    Passes,
+    fetch_ahead,
+    first_dual,
+    run_passes,
+)
 
 # The Hessian of softmax is at most ½.
 _SOFTMAX_CURVATURE = 2.0
@@ -74,6 +82,9 @@ def _ascend(
     starts, gamma, work = rows.starts, loss.gamma, 0
     while position < y.size and work < WORK_PER_CALL:
         i = order[position]
+        ahead = fetch_ahead(rows, order, position, y, cost)
+        prefetch(dual, ahead)
+        prefetch(squared_norms, ahead)
         position += 1
         work += int(np.int64(starts[i + 1] - starts[i])) + ROW_OVERHEAD
         z, a, stiffness = row_dot(rows, i, coef), dual[i] / cost[i], cost[i] * squared_norms[i]

@@ -18,7 +18,7 @@ from signfit.studies.linear.objective_error import SIGN_SOURCES, excess_over, op
 _CURVES = {"frank_wolfe": ("Frank-Wolfe", BLUE, "-"), "projected_gradient": ("Projected gradient", VERMILION, "--")}
 _GRIDS = {"over_n": "λ divided by n, as the paper prints it", "plain": "λ not divided by n"}
 CLOSED_GAP = 0.01
-"""A relative duality gap counts as closed from here down."""
+"""A duality gap counts as closed from here down. The absolute gap P − D, which the paper plots, starts at 1."""
 _MOST_KEY_PANELS = 3
 
 
@@ -34,10 +34,11 @@ def last_checkpoint(run: Run, dataset: str) -> pd.DataFrame:
     for (grid, value), fits in tables["scores"].groupby(["grid", "grid_value"]):
         last = traces.get_group((grid, value)).groupby("method").last()
         low, high = optimum_bounds(fits)
+        gap = max(last["objective"]["frank_wolfe"] - last["lower_bound"]["frank_wolfe"], 0.0)
         rows.append(
             {"grid": grid, "value": value, "label": lambda_label(grid, value), "low": low, "high": high}
             | {"paper_reference": fits.set_index("method")["lower_bound"]["frank_wolfe"], **last["objective"]}
-            | {"gap": max(1 - last["lower_bound"]["frank_wolfe"] / last["objective"]["frank_wolfe"], 0.0)}
+            | {"absolute_gap": gap, "gap": gap / last["objective"]["frank_wolfe"]}
         )
     return pd.DataFrame(rows)
 
@@ -52,10 +53,12 @@ def build(run: Run[ConvergenceParameters], page: Page) -> None:
         tables, ahead = run.only(dataset).tables, frank_wolfe_leads(last)
         page.summary(
             f"{dataset}: after {params.iterations:,} iterations Frank-Wolfe is ahead of projected gradient at "
-            f"{_where(last, ahead)}. Its duality gap is within {CLOSED_GAP:.0%} of the objective at "
+            f"{_where(last, ahead)}. Its absolute duality gap is at most {CLOSED_GAP:g} at "
+            f"{_where(last, last['absolute_gap'] <= CLOSED_GAP)}, and at most {CLOSED_GAP:.0%} of the objective at "
             f"{_where(last, last['gap'] <= CLOSED_GAP)}."
         )
         page.heading(dataset)
+        is_sweep = last["grid"].nunique() == 1 and len(last) > _MOST_KEY_PANELS
         source = SIGN_SOURCES[tables["scores"]["signs"].iloc[0]]
         page.text(
             f"Hinge loss, rows of unit length, no intercept, and {source}. Each curve shows the best iterate so far."
@@ -67,7 +70,10 @@ def build(run: Run[ConvergenceParameters], page: Page) -> None:
                 f"{digits.ratio.span(last['gap'])}."
             )
             caption = f"The objective minus the certified lower bound on the optimum. {about}"
-            page.figure(f"errors_{dataset}", _key_figure(last, tables["traces"]), caption, key=True)
+            page.figure(f"errors_{dataset}", _key_figure(last, tables["traces"]), caption, key=not is_sweep)
+        if is_sweep:
+            caption = f"Frank-Wolfe's duality gap after {params.iterations:,} iterations, against λ. {about}"
+            page.figure(f"gaps_{dataset}", _gap_figure(last), caption, key=dataset == run.first)
         for grid, part in last.groupby("grid"):
             page.figure(
                 f"convergence_{dataset}_{grid}",
@@ -75,7 +81,7 @@ def build(run: Run[ConvergenceParameters], page: Page) -> None:
                 f"Convergence with {_GRIDS[grid]}. Top: the objective minus the paper's reference, Frank-Wolfe's dual "
                 f"value after {max(params.iterations, params.reference_iterations):,} iterations. Middle: minus "
                 "the certified lower bound on the optimum; any grey band is the uncertainty of that optimum. "
-                f"Bottom: Frank-Wolfe's duality gap. {about}",
+                f"Bottom: Frank-Wolfe's absolute duality gap. {about}",
             )
         table = {
             "λ": last["label"],
@@ -83,6 +89,7 @@ def build(run: Run[ConvergenceParameters], page: Page) -> None:
             "Gap of the optimum": (1 - last["low"] / last["high"]).clip(lower=0),
             "Paper's reference": last["paper_reference"],
             "Frank-Wolfe": last["frank_wolfe"],
+            "Gap of Frank-Wolfe, absolute": last["absolute_gap"],
             "Gap of Frank-Wolfe": last["gap"],
             "Projected gradient": last["projected_gradient"],
         }
@@ -90,7 +97,8 @@ def build(run: Run[ConvergenceParameters], page: Page) -> None:
             f"objectives_{dataset}",
             pd.DataFrame(table),
             f"Objectives after {params.iterations:,} iterations, beside the certified optimum and the paper's stand-in "
-            f"for it. The objective is 1 at the start, w = 0. Gaps are relative. {about}",
+            f"for it. The objective is 1 at the start, w = 0. "
+            f"Gaps are relative to the objective, unless marked as absolute. {about}",
             formats={column: digits.gap if column.startswith("Gap") else digits.significant(3) for column in table},
         )
 
@@ -125,6 +133,18 @@ def _key_figure(last: pd.DataFrame, traces: pd.DataFrame) -> Figure:
     _label_two_decades(axes[0])
     axes[0].set_ylabel("Distance from the optimum")
     legend_below(figure, axes[0])
+    return figure
+
+
+def _gap_figure(last: pd.DataFrame) -> Figure:
+    figure, (axis,) = panels(1, columns=1)
+    axis.loglog(last["value"], last["absolute_gap"].clip(lower=1e-16), "o-", color=BLUE, label="Absolute, P − D")
+    axis.loglog(last["value"], last["gap"].clip(lower=1e-16), "s--", color=VERMILION, label="Relative, (P − D) / P")
+    axis.axhline(CLOSED_GAP, color="grey", linestyle=":", label="Counts as closed")
+    axis.set_xticks(last["value"], last["label"])
+    axis.xaxis.set_minor_locator(NullLocator())
+    axis.set(xlabel="λ", ylabel="Duality gap of Frank-Wolfe")
+    axis.legend()
     return figure
 
 

@@ -23,7 +23,7 @@ def run(data: Dataset, params: EpochTimeParameters, repeats: range) -> Tables:
     scores, epochs = [], []
     for d in params.features:
         problem = _random_problem(d, params)
-        for update in ("quadratic", "sorted"):
+        for update in ["quadratic", "sorted"] + ["sorted_all"] * params.as_printed:
             # Compilation stays off the clock.
             ExactAscent(_random_problem(2, params), Settings(update=update)).advance()
             timed = pd.DataFrame(_time_epochs(problem, update, params))
@@ -39,7 +39,8 @@ def _random_problem(d: int, params: EpochTimeParameters) -> Problem:
     X = rng.uniform(-1, 1, (params.rows, d))
     X /= np.sqrt(np.einsum("ij,ij->i", X, X))[:, None]
     y = rng.choice([-1, 1], params.rows)
-    return make_problem(X, y, np.ones(d, np.int8), loss=params.loss, C=params.C, fit_intercept=False)
+    signs = (np.arange(d) < params.signed_share * d).astype(np.int8)
+    return make_problem(X, y, signs, loss=params.loss, C=params.C, fit_intercept=False)
 
 
 def _time_epochs(problem: Problem, update: str, params: EpochTimeParameters) -> list[Row]:

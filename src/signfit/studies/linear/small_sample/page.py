@@ -36,9 +36,13 @@ def _comparison(
     page.heading(f"{dataset}: do the signs help?")
     rest = f"other groups (there are {design['groups']:,} in all)" if design["groups"] else "the other rows"
     cut = f", at most {params.max_rows:,} of them" if run.datasets[dataset].items > params.max_rows else ""
+    if counts := params.rows_per_class:
+        rest, cut = f"the rest of a random table of {counts[0]:,} negative and {counts[1]:,} positive rows", ""
+    halved = " (half of that for the squared hinge)" * params.halve_squared_hinge
     page.text(
         f"A + sign points towards: {design['towards']}. Each size has {params.repeats:,} random training sets, "
-        f"standardised on their own rows and tested on {rest}{cut}. C = {params.C:g} is fixed, and the intercept is "
+        f"standardised on their own rows and tested on {rest}{cut}. C = {params.C:g} is fixed{halved}, and "
+        "the intercept is "
         f"{'free' if params.intercept == 'free' else 'a constant feature'}. The largest duality gap of a fit is "
         f"{digits.gap(scores['duality_gap'].max())}.{sizes_left_out(params.sizes, scores)}"
     )

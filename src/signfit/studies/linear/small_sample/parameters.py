@@ -26,6 +26,10 @@ class SmallSampleParameters(Parameters):
     """Random draws for each size, stratified by class. The other rows are the test set; with groups, the rows of the
     other half of the groups.
     """
+    rows_per_class: list[Annotated[int, Field(ge=2)]] | None = Field(default=None, min_length=2, max_length=2)
+    """`[negatives, positives]`. If given, each repeat first draws a table with these numbers of rows, and then its
+    training rows from that table without regard to their class, as in Kato's study. The rest of it is the test set.
+    """
     losses: DistinctList[
         Literal["hinge", "smoothed_hinge", "squared_hinge", "logistic", "squared_error", "absolute_error"]
     ] = []
@@ -35,7 +39,9 @@ class SmallSampleParameters(Parameters):
     and mae for a numeric target.
     """
     C: Regularisation = 1.0
-    """The weight of the loss, the same for every fit. The papers' λ is 1/(C n)."""
+    """The weight of the loss. The papers' λ is 1/(C n)."""
+    halve_squared_hinge: bool = False
+    """Fit the squared hinge at half of C, which makes it Nakajima's quadratic hinge at the same λ as the others."""
     smoothing: PositiveFloat = 1.0
     """The width of the smoothed hinge."""
     intercept: Literal["free", "constant"] = "free"
@@ -50,6 +56,9 @@ class SmallSampleParameters(Parameters):
     """Whether to fit a sign-constrained model on all labelled rows, with the first loss, the given C and a free
     intercept. If null, only when the data set has a `predict` file.
     """
+
+    def cost_of(self, loss: str) -> float:
+        return self.C / 2 if self.halve_squared_hinge and loss == "squared_hinge" else self.C
 
     def plan_jobs(self) -> list[Job[Self]]:
         return [Job(self, repeats) for repeats in batches(self.repeats, size=2500)]

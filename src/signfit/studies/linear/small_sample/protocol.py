@@ -14,7 +14,7 @@ from signfit.linear.fit import solve
 from signfit.linear.problem import make_problem
 from signfit.saved_models.table import TableModel
 from signfit.studies.base import Tables, generator
-from signfit.studies.linear.small_draws import SmallDraws
+from signfit.studies.linear.small_draws import SmallDraws, TableDraws
 from signfit.studies.linear.small_sample.parameters import SmallSampleParameters
 from signfit.studies.linear.small_sample.sign_check import check_signs
 from signfit.studies.linear.tasks import LOSSES_FOR, Standardiser, check_choices, target_of
@@ -43,7 +43,14 @@ def run(data: Dataset, params: SmallSampleParameters, repeats: range) -> Tables:
     binary, known = data.target_kind == "binary", _METRICS[data.target_kind]
     metrics = params.metrics or list(known)[:2]
     check_choices(data, "metrics", metrics, list(known))
-    draws = SmallDraws((binary & (y > 0)).astype(int), data.groups, params.max_rows)
+    strata = (binary & (y > 0)).astype(int)
+    if params.rows_per_class and not (binary and data.groups is None):
+        raise InputError(f"{data.name}: `rows_per_class` needs a target with two classes, and no `groups`.")
+    draws = (
+        TableDraws(strata, params.rows_per_class)
+        if params.rows_per_class
+        else SmallDraws(strata, data.groups, params.max_rows)
+    )
     fits = [(loss, method) for loss in losses for method in ("conventional", "sign_constrained")]
     rows = []
     for size in draws.fitting(params.sizes, data.name):
@@ -88,7 +95,8 @@ def _fit_all(
     models, gaps = [], []
     for loss, method in fits:
         used = signs if method == "sign_constrained" else None
-        problem = make_problem(X, y, used, loss=loss, C=params.C, smoothing=params.smoothing, fit_intercept=free)
+        C = params.cost_of(loss)
+        problem = make_problem(X, y, used, loss=loss, C=C, smoothing=params.smoothing, fit_intercept=free)
         solution = solve(problem, tol=_TOL)
         models.append(np.append(solution.coef, solution.intercept) if free else solution.coef)
         gaps.append(solution.gap)
@@ -101,10 +109,10 @@ def finalise(data: Dataset, params: SmallSampleParameters) -> tuple[Tables, Tabl
     """The sign-constrained model of all labelled rows, with the first loss, the given C and a free intercept."""
     y, signs, (loss, *_) = _task(data, params)
     binary = data.target_kind == "binary"
-    columns, target = Standardiser.of(data.features), _target_scale(y, binary)
-    problem = make_problem(columns(data.features), target(y), signs, loss=loss, C=params.C, smoothing=params.smoothing)
+    columns, target, C = Standardiser.of(data.features), _target_scale(y, binary), params.cost_of(loss)
+    problem = make_problem(columns(data.features), target(y), signs, loss=loss, C=C, smoothing=params.smoothing)
     solution = solve(problem, tol=_TOL)
-    info = {"loss": loss, "C": params.C, "rows": len(y), "duality_gap": solution.gap}
+    info = {"loss": loss, "C": C, "rows": len(y), "duality_gap": solution.gap}
     if data.target_log_offset is not None:
         info["target_log_offset"] = data.target_log_offset
     model = TableModel(

@@ -48,7 +48,7 @@ def primal_gaps(run: Run[SolverComparisonParameters], dataset: str, loss: str) -
     return traces.assign(primal_gap=excess_over(traces["objective"], low))
 
 
-def _label(method: str) -> str:
+def solver_label(method: str) -> str:
     return _SOLVERS[method][0] if method in _SOLVERS else f"Pegasos, batch {method.removeprefix('pegasos_')}"
 
 
@@ -62,12 +62,13 @@ def _answer(traces: pd.DataFrame, optimum: float) -> str:
     if arrivals.empty:
         last = traces.groupby("method")["primal_gap"].last()
         return (
-            f"no solver is shown to come within {_GOAL:.2%} of the optimum; {_label(last.idxmin())} ends nearest, "
+            f"no solver is shown to come within {_GOAL:.2%} of the optimum; {solver_label(last.idxmin())} ends "
+            "nearest, "
             f"at a primal gap of {digits.gap(last.min())}"
         )
     first, runs = arrivals["seconds"].idxmin(), traces["method"].nunique()
     return (
-        f"{_label(first)} is the first within {_GOAL:.2%} of the optimum, in "
+        f"{solver_label(first)} is the first within {_GOAL:.2%} of the optimum, in "
         f"{digits.seconds(arrivals['seconds'][first])} s; that is reached in {len(arrivals)} of {runs} runs"
     )
 
@@ -79,7 +80,7 @@ def build(run: Run[SolverComparisonParameters], page: Page) -> None:
         answer, arrivals = _answer(traces, high), _arrivals(traces, high)
         if number == 0:
             page.finding = f"On {run.label(dataset)} with the {loss.replace('_', ' ')} loss, {answer}."
-        others = "; ".join(_label(method) for method in traces["method"].unique() if method not in arrivals.index)
+        others = "; ".join(solver_label(method) for method in traces["method"].unique() if method not in arrivals.index)
         late = f" Not there after {params.passes:,} passes: {others}." if others and len(arrivals) else ""
         page.summary(f"{dataset}, {name} loss: {answer}.{late}")
         page.heading(f"{dataset}, {name} loss")
@@ -103,7 +104,7 @@ def build(run: Run[SolverComparisonParameters], page: Page) -> None:
 def _table(page: Page, name: str, traces: pd.DataFrame, arrivals: pd.DataFrame, about: str) -> None:
     last = traces.groupby("method", sort=False).last()
     table = {
-        "Solver": last.index.map(_label),
+        "Solver": last.index.map(solver_label),
         "Passes": last["passes"],
         "Seconds": last["seconds"],
         "Primal gap": last["primal_gap"],
@@ -128,7 +129,7 @@ def _figure(traces: pd.DataFrame, uncertainty: float) -> Figure:
         colour, line = (_SOLVERS[method][1], "-") if method in _SOLVERS else next(pegasos_styles)
         marker = "." if method == "auto" or len(curve) == 1 else ""
         for axis, column in zip(axes, ("passes", "seconds"), strict=True):
-            axis.loglog(curve[column], curve["primal_gap"], marker + line, color=colour, label=_label(method))
+            axis.loglog(curve[column], curve["primal_gap"], marker + line, color=colour, label=solver_label(method))
     for axis, label in zip(axes, ("Passes over the data (epochs)", "CPU seconds"), strict=True):
         axis.set_xlabel(label)
         shade_unknown(axis, uncertainty)

@@ -40,7 +40,9 @@ def build(run: Run[PairwiseParameters], page: Page) -> None:
                 f"datasets.{dataset}: no split had both classes on both sides. Label more items, or use finer groups."
             )
         page.heading(f"Protocol on {dataset}")
-        page.text(_protocol(tables, run.params_for(dataset)))
+        params = run.params_for(dataset)
+        is_papers = published and published.by_lambda and published.by_lambda.lambda_times_n == params.lambda_times_n
+        page.text(_protocol(tables, params) + " The grid of λ is the paper's." * bool(is_papers))
         if dataset == run.first:
             page.finding = _finding(scores, run.label(dataset))
             line = "task" if scores["task"].nunique() > 1 else "split"

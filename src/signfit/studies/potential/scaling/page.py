@@ -44,16 +44,25 @@ def build(run: Run[PotentialScalingParameters], page: Page) -> None:
         ours, baseline = (score_text(cross_validated(folds, method), metric) for method in COMPARED)
         page.summary(
             f"{dataset}, training on {size:,} items. {times}. In {params.folds}-fold cross-validation "
-            f"on {folds['size'].iloc[0]:,} items: P-SVM {ours}, libsvm {baseline}."
+            f"on {folds['size'].iloc[0]:,} items: P-SVM {ours}, libsvm {baseline}." + _optimum_text(folds)
         )
         page.heading(dataset)
-        caption = f"Training time. A triangle marks a run that was stopped at the cap. {about}"
+        caption = f"Training time. A triangle marks a run that met the cap, at this size or a smaller one. {about}"
         page.figure(f"scaling_{dataset}", _figure(dataset, seconds, params.time_cap), caption, key=dataset == run.first)
         caption = (
             f"CPU time of a fit, kernel included, on nested random subsets. {about} {settings_text(params, metric)}"
         )
         paper = run.figures(KnebelTables).scaling(params.kernel).get(dataset)
         _table(page, f"scaling_{dataset}", tables["scores"], paper, caption)
+
+
+def _optimum_text(folds: pd.DataFrame) -> str:
+    if pd.isna(accuracy := cross_validated(folds, "linear_optimum")):
+        return ""
+    return (
+        " The certified optimum of libsvm's problem, by signfit's linear solver, has "
+        f"{score_text(accuracy, 'accuracy')}."
+    )
 
 
 def _table(page: Page, name: str, scores: pd.DataFrame, paper: PublishedScaling | None, caption: str) -> None:

@@ -19,7 +19,9 @@ class PotentialScalingParameters(LibsvmParameters):
     resources = Resources(mem_mb=4000, runtime=60)
 
     sizes: DistinctList[Annotated[int, Field(ge=2)]] = []
-    """The numbers of training items. By default one, two, three and four quarters of the data."""
+    """The numbers of training items. By default one, two, three and four quarters of the data. A method that
+    meets the time cap is not run on more items.
+    """
     cv_size: int | None = Field(default=None, ge=2)
     """The number of items to cross-validate on, never from a predefined test set. By default the largest size."""
     time_cap: float = Field(default=30.0, ge=1e-3, le=1_000_000)

@@ -30,15 +30,20 @@ def build(run: Run[SmoVariantsParameters], page: Page) -> None:
     page.text(
         "CPU time to solve the problem once the normalised matrix exists; it includes computing the rows of Q. "
         "SMO stops by its KKT rule, so the variants end at different duality gaps."
+        + " A variant with a word in brackets has the other kind of block."
+        * run.params.compare_blocks
     )
-    figure, axes = panels(len(run.datasets), columns=3, sharey=True)
+    figure, axes = panels(len(run.datasets), columns=3, sharey=True, height=4 if run.params.compare_blocks else None)
     for axis, dataset in zip(axes, run.datasets, strict=True):
         fits, params = run.only(dataset).scores, run.params_for(dataset)
         answer = _answer(fits, params.time_cap)
         if dataset == run.first:
             page.finding = f"On {run.label(dataset)}, {answer}."
-        finished = (~fits["over_cap"][fits["method"] == "smo"]).sum()
-        page.summary(f"{dataset}: {answer}. Of the SMO variants, {finished} of 8 finish within {params.time_cap:g} s.")
+        is_capped = fits["over_cap"][fits["method"] == "smo"]
+        page.summary(
+            f"{dataset}: {answer}. Of the SMO variants, {(~is_capped).sum()} of {len(is_capped)} finish "
+            f"within {params.time_cap:g} s."
+        )
         table = fits[list(_COLUMNS)].rename(columns=_COLUMNS)
         table.insert(0, "Variant", fits["variant"].map(variant_label))
         formats = _FORMATS.copy()

@@ -12,3 +12,6 @@ class SmoVariantsParameters(PotentialParameters):
     rule = "time_smo_variants"
     takes = "features"
     resources = Resources(mem_mb=4000, runtime=60)
+
+    compare_blocks: bool = False
+    """Also run the four variants with block updates on the other kind of `blocks`."""

@@ -7,7 +7,7 @@ import pandas as pd
 
 from signfit.data.dataset import Dataset
 from signfit.errors import InputError
-from signfit.potential.smo import Variant, solve_smo
+from signfit.potential.smo import Blocks, Variant, solve_smo
 from signfit.potential.working_set import solve_working_set
 from signfit.studies.base import Tables
 from signfit.studies.potential.methods import UNLIMITED_PASSES, build_problem, fit_columns, time_under_cap, warm_up
@@ -24,11 +24,13 @@ def run(data: Dataset, params: SmoVariantsParameters, repeats: range) -> Tables:
         raise InputError(f"{data.name}: {error}") from error
 
     rows = []
-    for switches in product([True, False], repeat=3):
-        variant = Variant(*switches)
-        fit = time_under_cap(partial(solve_smo, problem, variant, None, UNLIMITED_PASSES, params.kkt_tol), task, params)
-        name = "".join("+" if switch else "-" for switch in switches)
-        rows.append({"method": "smo", "variant": f"smo{name}", **fit_columns(fit)})
+    other: Blocks = "changed" if params.blocks == "free" else "free"
+    cases = [(Variant(*switches), params.blocks, "") for switches in product([True, False], repeat=3)]
+    cases += [(variant, other, f" {other}") for variant, _, _ in cases if params.compare_blocks and variant.block_steps]
+    for variant, blocks, suffix in cases:
+        call = partial(solve_smo, problem, variant, None, UNLIMITED_PASSES, params.kkt_tol, blocks)
+        name = "".join("+" if switch else "-" for switch in variant) + suffix
+        rows.append({"method": "smo", "variant": f"smo{name}", **fit_columns(time_under_cap(call, task, params))})
     fit = time_under_cap(partial(solve_working_set, problem, params.tol, UNLIMITED_PASSES), task, params)
     rows.append({"method": "potential", "variant": "auto", **fit_columns(fit)})
     return {"scores": pd.DataFrame(rows)}

@@ -14,7 +14,7 @@ from signfit.studies.robust.convergence.parameters import RobustConvergenceParam
 
 _STEP_COLOURS = {"adaptive": BLUE, "printed": VERMILION}
 _FORMATS = {"C": digits.setting, "Best relative gap": digits.gap} | dict.fromkeys(
-    ["Slope, all stages", "Slope, later half"], digits.decimals(1)
+    ["Slope, all stages", "Slope, later half", "Slope, last steps"], digits.decimals(1)
 )
 _COLUMNS = {
     "per_class": "Items a class",
@@ -26,6 +26,7 @@ _COLUMNS = {
     "duality_gap": "Best relative gap",
     "slope": "Slope, all stages",
     "late_slope": "Slope, later half",
+    "last_slope": "Slope, last steps",
 }
 
 
@@ -69,7 +70,8 @@ def build(run: Run[RobustConvergenceParameters], page: Page) -> None:
         "convergence", figure, f"The gap against extragradient steps. Dots mark the ends of stages. {about}", key=True
     )
     caption = (
-        "Least-squares slope of log gap against log steps, at the ends of stages; empty with fewer than three. A slope "
+        "Least-squares slope of log gap against log steps, at the ends of stages; empty with fewer than three. The "
+        "last column takes the best gap so far over the last three quarters of the steps. A slope "
         f"that steepens is convergence faster than any one power. {about}"
     )
     page.table("slopes", scores[list(_COLUMNS)].rename(columns=_COLUMNS), caption, formats=_FORMATS)

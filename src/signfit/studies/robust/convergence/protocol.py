@@ -35,6 +35,7 @@ def run(data: Dataset, params: RobustConvergenceParameters, repeats: range) -> T
                 place
                 | {"steps": trace["step"].iloc[-1], "stages": len(ends), "duality_gap": trace["duality_gap"].min()}
                 | {"slope": _slope(ends), "late_slope": _slope(ends.iloc[len(ends) // 2 :])}
+                | {"last_slope": _slope(_last_steps(trace))}
             )
     return {"scores": pd.DataFrame(scores), "trace": pd.concat(traces, ignore_index=True)}
 
@@ -50,6 +51,12 @@ def _trace(problem: Problem, steps: Iterator[Progress], tol: float, max_steps: i
             yield {"step": step, "ends_stage": bool(ends_stage), **gaps}
             if model.gap <= tol:
                 return
+
+
+def _last_steps(trace: pd.DataFrame) -> pd.DataFrame:
+    """The best gap so far, over the last three quarters of the steps. It needs no stage to have ended."""
+    best = trace.assign(absolute_gap=trace["absolute_gap"].cummin())
+    return best[(best["step"] >= best["step"].iloc[-1] / 4) & (best["absolute_gap"] > 0)]
 
 
 def _slope(ends: pd.DataFrame) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from sklearn.svm import SVC
 
 from signfit.data.dataset import Dataset
 from signfit.robust.prediction import ERRORS
@@ -35,3 +36,10 @@ def _along_kappa(split: Split, unit_draws: np.ndarray, params: KappaParameters) 
         all_errors = split.mistakes(method, fits, unit_draws, radii).mean(axis=1)
         for kappa, fit, errors in zip(radii, fits, all_errors, strict=True):
             yield {"method": method, "kappa": kappa, "duality_gap": fit.gap, **dict(zip(ERRORS, errors, strict=True))}
+    if 0 in radii:
+        # At κ = 0 the three methods above are one problem for one solver, so libsvm stands beside them.
+        libsvm = SVC(kernel="precomputed", C=params.C).fit(split.kernels.nominal, split.labels)
+        coef = np.zeros(len(split.labels))
+        coef[libsvm.support_] = libsvm.dual_coef_[0]
+        [wrong] = split.mistakes("nominal", [Fit(coef, libsvm.intercept_[0], fit.weights)], unit_draws, [0.0])
+        yield {"method": "libsvm", "kappa": 0.0, **dict(zip(ERRORS, wrong.mean(axis=0), strict=True))}

@@ -20,11 +20,13 @@ from signfit.studies.robust.summary import (
     MEASURES,
     METHOD_COLOURS,
     METHODS,
+    RESTARTED,
     SOLVERS,
     accuracy,
     accuracy_bars,
     add_percent_table,
     by_method,
+    grid_note,
     report_solvers,
     solver_note,
     synthetic_note,
@@ -45,6 +47,7 @@ def build(run: Run[RobustMethodsParameters], page: Page) -> None:
         f"By majority vote over the drawn kernels, accuracy is {by_method(accuracies['Majority vote'].mean())}."
     )
     page.text(GLOSSARY)
+    page.text(grid_note(scores, params))
 
     tuning = "C and ε are chosen for each measure by nested cross-validation."
     figure = _accuracy_figure({"Robust accuracy": accuracies["Robust"]})
@@ -60,9 +63,9 @@ def build(run: Run[RobustMethodsParameters], page: Page) -> None:
     about += f" {solver_note(params)}"
     caption = (
         "Training time from a cold start, on the fits that every solver was given. The chance-constrained SVM runs "
-        f"from one starting point, where the paper's ran from 100. {about}"
+        f"from one starting point unless it says otherwise; the paper's ran from 100. {about}"
     )
-    page.figure("training_time", _time_figure(scores), caption, key=times_lead)
+    page.figure("training_time", _time_figure(scores, params), caption, key=times_lead)
     report_solvers(scores, page, "solvers", params, about)
 
 
@@ -76,11 +79,12 @@ def _accuracy_figure(tables: dict[str, pd.DataFrame]) -> Figure:
     return figure
 
 
-def _time_figure(scores: pd.DataFrame) -> Figure:
+def _time_figure(scores: pd.DataFrame, params: RobustMethodsParameters) -> Figure:
     fits = scores[scores["tuned_for"] == "robust_error"]
     if (repeated := fits["method"].isin(SOLVERS)).any():
         fits = fits[fits["repeat"].isin(fits.loc[repeated, "repeat"])]
     names = {"robust": "Robust SVM (auto)", **SOLVERS} | {key: name for key, name in METHODS.items() if key != "robust"}
+    names[RESTARTED] = f"Chance-constrained, {params.chance_starts} starts"
     present = [method for method in names if (fits["method"] == method).any()]
     figure, ((axis,),) = subplots(width=KEY_WIDTH)
     for row, method in enumerate(present):

@@ -18,6 +18,7 @@ from signfit.report.wording import counted
 from signfit.studies.base import Row
 from signfit.studies.robust.published import Accuracies, BenTalTables, task_name
 from signfit.studies.robust.structures.parameters import StructuresParameters
+from signfit.studies.robust.structures.readings import add_readings
 from signfit.studies.robust.summary import (
     GLOSSARY,
     MEASURES,
@@ -27,6 +28,7 @@ from signfit.studies.robust.summary import (
     accuracy_bars,
     add_percent_table,
     by_method,
+    grid_note,
     report_solvers,
 )
 
@@ -40,7 +42,8 @@ def build(run: Run[StructuresParameters], page: Page) -> None:
     page.text(GLOSSARY)
     published = run.figures(BenTalTables)
     for dataset in run.datasets:
-        params, scores = run.params_for(dataset), run.scores[run.scores["dataset"] == dataset]
+        params, all_scores = run.params_for(dataset), run.only(dataset).scores
+        scores, compares_readings = all_scores[all_scores["reading"] == params.readings[0]], len(params.readings) > 1
         suffix = f"_{dataset}" if len(run.datasets) > 1 else ""
         protocol = "Leave-one-out" if params.folds is None else f"{params.folds}-fold cross-validation"
         about = (
@@ -58,7 +61,10 @@ def build(run: Run[StructuresParameters], page: Page) -> None:
         if dataset == run.first:
             page.finding = f"On {run.label(dataset)}, robust accuracy is {by_method(robust.mean())}."
             caption = f"Mean accuracy over all pairs of classes, by measure. {about}"
-            page.figure(f"accuracy{suffix}", _accuracy_figure(accuracies), caption, key=True)
+            page.figure(f"accuracy{suffix}", _accuracy_figure(accuracies), caption, key=not compares_readings)
+        page.text(grid_note(scores, params))
+        if compares_readings:
+            add_readings(run, page, dataset, f"readings{suffix}", about)
         rows = [_row(measure, table.mean(), published.mean_accuracy) for measure, table in accuracies.items()]
         caption = f"Mean accuracy over all pairs, in percent. {about}"
         add_percent_table(page, f"accuracy{suffix}", pd.DataFrame(rows), caption)

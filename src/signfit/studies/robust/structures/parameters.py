@@ -4,8 +4,9 @@ from typing import Self
 
 from pydantic import Field, NonNegativeInt
 
+from signfit.settings.model import DistinctList
 from signfit.studies.parameters import Job, Parameters, Precompute, Resources, batches
-from signfit.studies.robust.parameters import KernelCount, Seconds, SelectionParameters
+from signfit.studies.robust.parameters import KernelCount, Reading, Seconds, SelectionParameters
 
 
 class StructureKernelParameters(Parameters):
@@ -39,6 +40,11 @@ class StructuresParameters(SelectionParameters, StructureKernelParameters):
 
     folds: int | None = Field(default=None, ge=3)
     """Folds of the cross-validation; empty for leave-one-out. For each, the others choose C and ε."""
+    readings: DistinctList[Reading] = Field(default=["printed"], min_length=1)
+    """How the test kernels are made; the page's main tables use the first. `printed` draws η uniformly from the
+    uncertainty set. `rescaled` brings those kernels, and the nominal one, to the scale of each method's training
+    kernel. `single_rescaled` does so too, but each test kernel is one of the base kernels.
+    """
     solver_pairs: NonNegativeInt = 1
     """On how many pairs of classes `solvers` run."""
     time_cap: Seconds = 2.0

@@ -75,7 +75,7 @@ def run(data: Dataset, params: StructuresParameters, repeats: range) -> Tables:
         solvers = params.solvers if number < params.solver_pairs else []
         names = data.class_names[first], data.class_names[second]
         place = {"task": " vs ".join(names), "first_class": names[0], "second_class": names[1]}
-        scores += [place | row for row in nested_scores(items, folds, draws, params, solvers)]
+        scores += [place | row for row in nested_scores(items, folds, draws, params, solvers, params.readings)]
     return {"scores": pd.DataFrame(scores), **(_about_kernels(data) if 0 in repeats else {})}
 
 

@@ -1,0 +1,1 @@
+"""The study `when_signs_help`."""
