@@ -1,6 +1,7 @@
 """A study's parameters, and its results as its page sees them."""
 
 import re
+from functools import cache
 
 import pandas as pd
 
@@ -15,8 +16,13 @@ def params_of(study, **settings):
     return parameters_of(study).model_validate(settings)
 
 
+@cache
+def paper_of(name):
+    return read_paper(paper_file(name))
+
+
 def as_run(study, params, tables, dataset="river", paper=None, substitute=False):
-    published = read_paper(paper_file(paper)).figures if paper else {}
+    published = paper_of(paper).figures if paper else {}
     frames = {name: pd.DataFrame(table).assign(dataset=dataset) for name, table in tables.items()}
     datasets = {dataset: DatasetInfo("made up", substitute=substitute)} if params.takes else {}
     return Run("test", study, params, frames, datasets, published)

@@ -67,3 +67,16 @@ def test_beats_a_fine_grid(build):
         assert objective(eta, *line) >= objective(grid, *line).max() - 1e-10
         inside += count > 2 and 0 < eta < 1
     assert inside > 50
+
+
+def test_sorting_all_zeros_gives_the_same_pieces():
+    rng, counts = np.random.default_rng(1), []
+    for trial in range(200):
+        d = rng.integers(1, 30)
+        origin, direction = rng.integers(-3, 4, (2, d)).astype(float) if trial % 2 else rng.normal(size=(2, d))
+        line = origin, direction, rng.integers(-1, 2, d).astype(np.int8)
+        pieces, count = pieces_of(lambda *arguments: sweep_pieces(*arguments, True), *line)
+        expected, expected_count = pieces_of(rescan_pieces, *line)
+        np.testing.assert_allclose(pieces[:, :count], expected[:, :expected_count], atol=1e-12)
+        counts.append(count)
+    assert min(counts) == 1 and max(counts) > 5

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from signfit.pairwise import grid
-from signfit.pairwise.grid import fit_grid
+from signfit.pairwise.grid import fit_grid, fit_signed_grid
 
 
 def log_scores(seed, n=70):
@@ -85,3 +85,18 @@ def test_nearly_equal_items_with_opposite_labels_need_no_fallback(monkeypatch):
     labels[:2] = 1, -1
     monkeypatch.delattr("signfit.pairwise.grid.solve")
     assert fit_grid(X, [labels, labels], [False, True], [1, 1e4]).gaps.max() <= 1e-3
+
+
+@pytest.mark.parametrize(("shape", "Cs"), [((55, 90), [10, 0.1]), ((90, 55), [1, 0.1])])
+def test_a_rectangular_matrix_with_some_free_signs(admm_alone, shape, Cs):
+    rng = np.random.default_rng(0)
+    X = 1 + rng.normal(size=shape)
+    labels, signs = rng.choice([-1.0, 1.0], (2, shape[0])), rng.choice([-1.0, 0.0, 1.0], (2, shape[1]))
+    fits = fit_signed_grid(X, labels, signs, Cs, 1e-3)
+    assert (fits.weights * signs[:, None] >= 0).all()
+    for (row, step), gap in np.ndenumerate(fits.gaps):
+        w = cp.Variable(shape[1])
+        value = cp.sum_squares(w) / 2 + Cs[step] * cp.sum(cp.pos(1 - cp.multiply(labels[row], X @ w)))
+        best = cp.Problem(cp.Minimize(value), [cp.multiply(signs[row], w) >= 0]).solve(cp.CLARABEL)
+        assert gap <= 1e-3
+        assert -1e-6 <= 1 - best / objective(X, labels[row], Cs[step], fits.weights[row, step]) <= gap + 1e-7

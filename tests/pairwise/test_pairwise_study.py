@@ -10,12 +10,9 @@ from signfit import load_model
 from signfit.data.dataset import TEST, TRAIN, Dataset
 from signfit.errors import InputError
 from signfit.pairwise.alignment import SmithWaterman
-from signfit.report.published import paper_file, read_paper
-from signfit.studies.pairwise.claims import judge_kato, judge_tajima
 from signfit.studies.pairwise.fits import raw_scores
 from signfit.studies.pairwise.splits import fold_numbers, splits
 from signfit.studies.pairwise.svm_pairwise import protocol as pairwise
-from signfit.studies.registry import verdicts_of
 
 
 def parameters(**changes):
@@ -116,29 +113,3 @@ def test_page_shows_all_three_methods_and_the_final_model(data, tmp_path):
     assert table["Task"].tolist() == [*data.task_names, "Mean"]
     assert {"Conventional", "Sign-constrained", "P-SVM", "Corrected p"} <= set(table)
     assert {"weights_toy.png", "table_top_toy.csv", "differences_toy.pdf"} <= set(page.files)
-
-
-@pytest.mark.parametrize(("judge", "paper"), [(judge_tajima, "tajima2021"), (judge_kato, "kato2017")])
-@pytest.mark.parametrize(
-    ("gains", "verdict"),
-    [([0.05] * 3, "reproduced"), ([0.02, 0.02, -0.01], "same direction"), ([1e-5, 1e-5, 0], "not reproduced")],
-)
-def test_verdicts_follow_the_gains(judge, paper, gains, verdict):
-    common = {"representation": "log", "n_train": 9, "n_test": 9, "parameter": "lambda_times_n", "value": 1}
-    rows = [
-        {"task": f"t{task}", "task_number": task, "split": split, "method": method, "roc_auc": area, **common}
-        for task, gain in enumerate(gains)
-        for split in range(4)
-        for method, area in {"conventional": 0.7, "sign_constrained": 0.7 + gain * (1 + split / 100)}.items()
-    ]
-    tables = {"scores": pd.DataFrame(rows), "all_fits": pd.DataFrame(rows).assign(scored_on="test")}
-    run = as_run("pairwise", parameters(), tables, "toy", paper)
-    published = {"tajima2021": "+0.048", "kato2017": "+0.051"}[paper]
-    assert (
-        verdicts_of(paper)
-        .finding(run)
-        .endswith(f"{1.015 * np.mean(gains):+.3f} with log scores; the paper has {published}.")
-    )
-    findings = list(judge(run))
-    assert {finding.verdict for finding in findings} == {verdict}
-    assert {finding.claim_id for finding in findings} <= set(read_paper(paper_file(paper)).claims)

@@ -112,7 +112,7 @@ def test_targets_select_experiments(configure):
     plan = Plan(config)
     targets = plan.named_targets(taken=["demo_robust"])
     assert plan.default_experiments() == targets["e"] == ["e"]
-    assert targets["tajima2021"] == ["tajima_convergence", "tajima_pairwise"]
+    assert targets["tajima2021"] == ["tajima_convergence", "tajima_pairwise", "tajima_variants", "tajima_gap"]
     assert targets["demo"] == [name for name in config.experiments if name.startswith("demo_")]
     assert "demo_robust" not in targets
 

@@ -235,12 +235,13 @@ def test_rules_are_named_for_their_work_and_take_the_options_of_their_kind(proje
     options = ["--set-resources", "study:mem_mb=16001", "study:runtime=241", "fit_pairwise:mem_mb=16002"]
     listing = project.run("tajima2021", "--dry-run", *options)
     jobs = dict(re.findall(r"^rule (\w+):\n((?: .*\n)+)", listing, re.MULTILINE))
-    assert {"fetch", "prepare", "align", "trace_frank_wolfe", "fit_pairwise", "page", "tajima2021"} == set(jobs)
+    studies = {"trace_frank_wolfe", "fit_pairwise", "vary_pairwise"}
+    assert {"fetch", "prepare", "align", *studies, "page", "tajima2021"} == set(jobs)
     assert all(value in jobs["trace_frank_wolfe"] for value in ("mem_mb=16001", "runtime=241"))
     assert all(value in jobs["fit_pairwise"] for value in ("mem_mb=16002", "runtime=241"))
     assert "kato_pairwise" not in listing
     assert set(project.plan("demo_convergence", "--omit-from", "study")) == {"prepare"}
-    assert "Did you mean 'tajima2021'?" in project.run("tajima", fails=True)
+    assert "Did you mean 'tajima2021'?" in project.run("tajima2012", fails=True)
 
 
 def test_without_any_download_the_default_target_still_ends_well(project, server):
@@ -254,7 +255,18 @@ def test_without_any_download_the_default_target_still_ends_well(project, server
     project.config = {"datasets": changed, "experiments": dict.fromkeys(off, False)}
     assert "not run: tajima_pairwise, kato_pairwise on yeast_funcat" in project.run(offline=False)
     claims = pd.read_csv(project.folder / "results/claims.csv")
-    assert list(claims) == ["paper", "item", "claim", "published", "measured", "verdict", "note"]
+    assert list(claims) == [
+        "paper",
+        "item",
+        "claim",
+        "published",
+        "measured",
+        "verdict",
+        "note",
+        "case",
+        "cause",
+        "evidence",
+    ]
     assert set(claims["verdict"]) == {"not run"}
     assert claims["paper"].nunique() == len(list((project_root() / "config/published").glob("*.yaml")))
 

@@ -241,3 +241,41 @@ def test_the_path_refuses_bad_input_and_warns_when_it_stops_early():
         epsilon_path(matrix, target[1:], [0.5])
     with pytest.warns(ConvergenceWarning, match="1 of 1 fits"):
         epsilon_path(matrix, target, [1e-4], tol=1e-9, max_iter=1)
+
+
+@pytest.mark.parametrize("variant", [variant for variant in VARIANTS if variant.block_steps], ids=str)
+@pytest.mark.parametrize(("epsilon", "C"), [(0.3, np.inf), (0.1, 0.4), (0.0, 0.4)])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_blocks_of_the_changed_multipliers_converge(shape, epsilon, C, variant):
+    matrix, target = example(shape)
+    solution = solve_smo(Problem(dyadic_design(matrix), target, epsilon, C), variant, 1e-7, 10_000, blocks="changed")
+    assert solution.certificate.gap <= 1e-7 and np.abs(solution.alpha).max() <= C
+    assert objective(matrix, target, solution.alpha, epsilon) == pytest.approx(reference(shape, epsilon, C), rel=1e-6)
+
+
+def test_blocks_of_the_changed_multipliers_save_steps_and_are_not_the_free_ones():
+    matrix, target = smooth_kernel(300)
+    problem = Problem(dyadic_design(matrix), target, 0.01)
+    changed, free, none = (
+        solve_smo(problem, Variant(block_steps=on), None, 10_000, blocks=blocks).steps
+        for on, blocks in ((True, "changed"), (True, "free"), (False, "changed"))
+    )
+    assert free != changed < none
+
+
+def test_the_batch_of_paths_equals_separate_lasso_fits_without_the_general_solver(monkeypatch):
+    monkeypatch.setattr("signfit.potential.path.solve_working_set", lambda *_: pytest.fail("the batch fell back"))
+    rng, fractions = np.random.default_rng(7), [0.05, 0.4, 0.01]
+    matrix = rng.normal(size=(260, 210)) + rng.normal(size=(260, 1))
+    matrix[:, :10] = matrix[:, 10:20] + 0.02 * rng.normal(size=(260, 10))
+    matrix = matrix * rng.uniform(0.1, 10, 210) + 4
+    labels = np.sign(normalised(matrix)[:, :20] @ rng.normal(size=(20, 4)) + 0.2 * rng.normal(size=(260, 4)))
+    path, columns = epsilon_path(matrix, labels, fractions), normalised(matrix)
+    assert path.gaps.max() <= 1e-3
+    for (task, position), gap in np.ndenumerate(path.gaps):
+        y, weights = labels[:, task], path.weights[task, position]
+        epsilon = fractions[position] * np.abs(columns.T @ y).max()
+        lasso = Lasso(epsilon / 260, tol=1e-8, max_iter=10**6, precompute=True).fit(columns, y)
+        residuals = y - matrix @ weights - path.intercepts[task, position]
+        reached = residuals @ residuals / 2 + epsilon * np.abs(weights) @ (np.sqrt(260) * matrix.std(axis=0))
+        assert -1e-6 <= 1 - objective(matrix, y, lasso.coef_, epsilon) / reached <= gap + 1e-9

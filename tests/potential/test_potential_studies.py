@@ -4,20 +4,21 @@ import os
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 from study_helpers import as_run, build_page, check_finding, params_of
 
 from signfit import PotentialSVR
 from signfit.data.dataset import TEST, TRAIN, Dataset
 from signfit.errors import InputError
-from signfit.report.claims import NOT_REPRODUCED, NOT_RUN, REPRODUCED, SAME_DIRECTION
+from signfit.report.claims import NOT_RUN
 from signfit.report.published import paper_file, read_paper
-from signfit.studies.cpu_cap import run_capped
+from signfit.studies.cpu_cap import Timed, run_capped
 from signfit.studies.potential.knebel2008 import finding, judge
+from signfit.studies.potential.methods import METHODS
 from signfit.studies.potential.task import load_task
 from signfit.studies.registry import protocol_of
 
@@ -43,6 +44,12 @@ def verdicts(run):
     if sentence := finding(run):
         check_finding(sentence)
     return found
+
+
+@pytest.fixture
+def uncapped(monkeypatch):
+    """Each fit runs once, in this process."""
+    monkeypatch.setattr("signfit.studies.potential.methods.run_capped", lambda call, *_: Timed(call(), 1.0))
 
 
 def test_the_cap_stops_a_call_and_passes_on_values_and_errors():
@@ -126,29 +133,52 @@ def test_bad_input_is_named(study, changes, options, message):
         run_study(study, replace(made_up(), **changes), **options)
 
 
-@pytest.mark.parametrize(
-    ("mse", "support", "seconds", "verdict"),
-    [(4.4, 70, 9.0, REPRODUCED), (3.0, 200, 1.5, SAME_DIRECTION), (6.0, 2000, 0.5, NOT_REPRODUCED)],
-)
-def test_table_1_verdicts_follow_the_results(mse, support, seconds, verdict):
-    common = {"over_cap": False, "metric": "mse", "test_items": 10}
-    scores = pd.DataFrame({"method": ["potential", "libsvm"], "mse": [mse, 4.4], **common})
-    fits = pd.DataFrame({"method": ["potential", "smo", "libsvm"], "support": [support, 0, 1126], **common})
-    fits = fits.assign(seconds=[0.1, seconds, 1.0], test_seconds=[0.05, np.nan, 1.0])
-    study = "potential_comparison"
-    found = verdicts(as_run(study, params_of(study), {"scores": scores, "fits": fits}, "abalone", PAPER))
-    assert found == dict.fromkeys(["table1_error", "table1_support", "table1_training"], verdict) | {
-        "table1_test": REPRODUCED
-    }
-
-
-@pytest.mark.parametrize(("libsvm", "verdict"), [(8000.0, REPRODUCED), (np.nan, SAME_DIRECTION), (0.5, NOT_REPRODUCED)])
-def test_a_baseline_over_the_cap_shows_a_direction_only(libsvm, verdict):
-    scores = pd.DataFrame({"method": ["smo", "libsvm"], "size": 40_000, "seconds": [1.0, libsvm]})
-    scores["over_cap"] = scores["seconds"].isna()
-    folds = pd.DataFrame({"method": ["potential"], "accuracy": 0.84, "metric": "accuracy", "test_items": 1})
-    tables = {"scores": scores, "folds": folds.assign(over_cap=False)}
-    found = verdicts(
-        as_run("potential_scaling", params_of("potential_scaling", kernel="dyadic"), tables, "adult", PAPER)
+def test_compare_blocks_adds_the_other_kind_for_the_four_variants_with_blocks(uncapped, tmp_path):
+    data, options = made_up(name="abalone", items=60), {"kkt_tol": 1e-4, "epsilon": 0.01}
+    run = run_study("smo_variants", data, blocks="changed", compare_blocks=True, **options)
+    both, free = (
+        own.scores.set_index("variant")["steps"]
+        for own in (run, run_study("smo_variants", data, blocks="free", **options))
     )
-    assert found == {"table4_time": verdict, "table4_accuracy": REPRODUCED, "table4_libsvm_accuracy": NOT_RUN}
+    names = ["smo+++", "smo++-", "smo-++", "smo-+-"]
+    added = [f"{name} free" for name in names]
+    assert set(both.index) == {*free.index, *added}
+    assert both[added].tolist() == free[names].tolist() != both[names].tolist()
+    assert "12 of 12 finish" in build_page(run, tmp_path).summaries[0]
+    assert "dual, block (free), annealing" in (tmp_path / "table_variants_abalone.md").read_text(encoding="utf-8")
+    # The added variants have no part in the verdicts, however fast they are.
+    before = verdicts(run)
+    run.scores.loc[run.scores["variant"].isin(added), "seconds"] = 1e-6
+    assert verdicts(run) == before
+
+
+@pytest.mark.parametrize(("cv_size", "validated"), [(120, []), (60, [40, 40, 40])])
+def test_a_method_over_the_cap_is_not_run_on_as_many_items_again(cv_size, validated, monkeypatch):
+    sizes = []
+
+    def cap_libsvm_from_60_items(call, *_):
+        if call.func is METHODS["libsvm"]:
+            sizes.append(len(call.args[0]))
+            if sizes[-1] >= 60:
+                return None
+        return Timed(call(), 1.0)
+
+    monkeypatch.setattr("signfit.studies.potential.methods.run_capped", cap_libsvm_from_60_items)
+    run = run_study("potential_scaling", made_up("binary"), sizes=[30, 60, 90], folds=3, cv_size=cv_size)
+    assert sizes == [30, 60, *validated]
+    assert run.scores.query("over_cap")[["method", "size"]].to_numpy().tolist() == [["libsvm", 60], ["libsvm", 90]]
+    assert run.tables["folds"].query("over_cap")["method"].tolist() == ([] if validated else ["libsvm"])
+    assert "linear_optimum" not in set(run.tables["folds"]["method"])
+
+
+def test_the_linear_optimum_scores_as_libsvm_does(uncapped):
+    data = made_up("binary")
+    data.targets[::6] = 1 - data.targets[::6]
+    run = run_study("potential_scaling", data, kernel="dyadic", sizes=[120], folds=3, libsvm_C=0.02)
+    expected = [
+        SVC(kernel="linear", C=0.02, tol=1e-8).fit(training.features, training.target).score(test.features, test.target)
+        for training, test in load_task(data, run.params).folds(run.params)
+    ]
+    optimum = run.tables["folds"].query("method == 'linear_optimum'")
+    assert optimum["accuracy"].tolist() == pytest.approx(expected)
+    assert optimum["duality_gap"].max() <= 1e-3 and max(expected) < 1

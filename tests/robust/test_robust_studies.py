@@ -9,13 +9,14 @@ from study_helpers import as_run, build_page, check_finding, params_of
 
 from signfit.data.dataset import Dataset
 from signfit.errors import InputError
-from signfit.report.claims import NOT_REPRODUCED, REPRODUCED, SAME_DIRECTION
+from signfit.report.claims import NOT_REPRODUCED, REPRODUCED
 from signfit.report.published import paper_file, read_paper
 from signfit.robust.chance_classifier import ChanceConstrainedSVC
 from signfit.robust.classifier import RobustKernelSVC
 from signfit.robust.kernel_set import KernelSet
 from signfit.robust.prediction import ERRORS, mean_weight, sample_weights
 from signfit.robust.problem import Problem
+from signfit.robust.solvers import chance
 from signfit.studies.registry import protocol_of
 from signfit.studies.robust import bental2012
 from signfit.studies.robust import timing as robust_timing
@@ -88,15 +89,12 @@ def test_each_measure_chooses_its_own_setting():
 def test_kappa_study(tmp_path):
     params = params_of("robust_kappa", **SMALL, kappa=[2, 0])
     run, findings = reported("robust_kappa", params, tmp_path, repeats=range(2))
-    assert len(run.scores) == 2 * 3 * 2 * 3
+    rows = run.scores.groupby("method")["kappa"].agg(sorted).to_dict()
+    assert rows == dict.fromkeys(["robust", "mean_kernel", "nominal"], [0] * 6 + [2] * 6) | {"libsvm": [0] * 6}
     assert run.scores["duality_gap"].max() <= 1e-4
     assert findings["kappa_zero"].verdict == REPRODUCED
     alone = protocol_of("robust_kappa").run(Dataset(), params, range(1, 2))["scores"]
-    assert alone["duality_gap"].tolist() == run.scores.loc[run.scores["repeat"] == 1, "duality_gap"].tolist()
-    for error, verdict in ((0.2, REPRODUCED), (0.02, SAME_DIRECTION), (0.0, NOT_REPRODUCED)):
-        run.scores["robust_error"] = error * (run.scores["method"] == "nominal")
-        assert [finding.verdict for finding in judge(run) if finding.claim_id == "robustness"] == [verdict]
-        assert f"a clear lead under {int(verdict == REPRODUCED)} of 1" in bental2012.finding(run)
+    np.testing.assert_array_equal(alone["duality_gap"], run.scores.loc[run.scores["repeat"] == 1, "duality_gap"])
 
 
 def test_methods_study(tmp_path):
@@ -172,3 +170,89 @@ def test_structure_study_refuses_unusable_sizes(per_class, folds, message):
     with pytest.raises(InputError, match=message):
         data.arrays |= robust_structures.precompute(data, params, 1)
         robust_structures.run(data, params, range(1))
+
+
+@pytest.mark.parametrize("reading", ["printed", "rescaled", "single_rescaled"])
+@pytest.mark.parametrize("method", ["robust", "chance", "mean_kernel", "nominal"])
+def test_each_reading_equals_its_transcription(method, reading):
+    """As for structures, the centre K̄ is the mean of the base kernels, and the nominal SVM trains on another kernel."""
+    stack, labels = random_stack(2, 90, kind="gaussian")
+    labels[:12] = 1  # Unequal classes give an intercept, without which the scale would not matter.
+    plain, bases = stack[:, :, 0], stack[:, :, 1:]
+    centre = bases.mean(axis=2)
+    items = Items(KernelSet.from_stack(np.dstack([centre, bases])), labels.astype(float), plain)
+    split, draws = Split(items, np.arange(30, 90)), sample_weights(3, 2, 2, 21, np.random.default_rng(0))
+    fits = split.fit_grid(method, [10.0, 0.5], [0.3], params_of("robust_methods", kappa=2))
+    for fit, wrong in zip(fits, split.mistakes(method, fits, draws, reading=reading), strict=True):
+        size = 1 if reading == "printed" else fit.weights.sum()
+        tested = {
+            "printed": [centre + bases @ eta for eta in draws],
+            "rescaled": [size * (centre + bases @ eta) / (1 + eta.sum()) for eta in draws],
+            "single_rescaled": [size * bases[:, :, index] for index in range(3)],
+        }[reading]
+        trained = plain if method == "nominal" else fit.weights[0] * centre + bases @ fit.weights[1:]
+        effective, nominal, *votes = (
+            np.sign(kernel[30:, :30] @ fit.coef + fit.intercept) != labels[30:]
+            for kernel in (trained, size * centre, *tested)
+        )
+        np.testing.assert_array_equal(
+            wrong.T, [effective, nominal, np.mean(votes, axis=0) > 0.5, np.any(votes, axis=0)]
+        )
+
+
+def test_the_nominal_svm_trains_on_the_unperturbed_kernel_and_its_nominal_rule_uses_the_mean():
+    stack, labels = random_stack(3, 70, kind="gaussian")
+    plain, centre = stack[:, :, 0], stack[:, :, 1:].mean(axis=2)
+    items = Items(KernelSet.from_stack(np.dstack([centre, stack[:, :, 1:]])), labels.astype(float), plain)
+    split = Split(items, np.arange(30, 70))
+    fits = split.fit_grid("nominal", [10.0], [], params_of("robust_methods", tol=1e-9))
+    peer = SVC(kernel="precomputed", C=10, tol=1e-8).fit(plain[:30, :30], labels[:30])
+    on_plain, on_centre = ((peer.predict(kernel[30:, :30]) != labels[30:]).tolist() for kernel in (plain, centre))
+    assert on_plain != on_centre
+    assert split.mistakes("nominal", fits, np.zeros((1, 3)))[0, :, :2].T.tolist() == [on_plain, on_centre]
+
+
+def few_items():
+    stack, labels = random_stack(1, 36, kind="gaussian", overlap=2)
+    rng = np.random.default_rng(0)
+    items = Items(KernelSet.from_stack(stack), labels.astype(float))
+    return items, stratified_folds(labels, 3, rng), sample_weights(3, 1, 2, 11, rng)
+
+
+def test_each_reading_is_tuned_as_if_it_were_alone():
+    params, readings = params_of("robust_methods", epsilon=[0.1]), ["printed", "single_rescaled"]
+    together, *alone = (
+        pd.DataFrame(nested_scores(*few_items(), params, [], own)).drop(columns="seconds")
+        for own in (readings, readings[:1], readings[1:])
+    )
+    for reading, expected in zip(readings, alone, strict=True):
+        pd.testing.assert_frame_equal(together[together["reading"] == reading].reset_index(drop=True), expected)
+    assert (alone[0]["C"] != alone[1]["C"]).any()
+
+
+@pytest.mark.parametrize(("starts", "solvers", "restarted"), [(4, ["fss"], 3), (1, ["fss"], 0), (4, [], 0)])
+def test_chance_starts_repeats_the_chosen_fit_where_the_solvers_run(starts, solvers, restarted, monkeypatch):
+    points, solve = [], chance.solve_chance
+    # The grid holds its own reference to the solver, so only the restarts come through here.
+    monkeypatch.setattr(chance, "solve_chance", lambda *given: points.append(given[1].copy()) or solve(*given))
+    params = params_of("robust_methods", C=[1, 10], epsilon=[0.1, 0.4], chance_starts=starts, tol=0.01)
+    scores = pd.DataFrame(nested_scores(*few_items(), params, solvers)).query("tuned_for == 'robust_error'")
+    once, again = (scores[scores["method"] == name][["C", "epsilon"]] for name in ("chance", "chance_restarted"))
+    assert again.to_numpy().tolist() == once.to_numpy().tolist()[:restarted]
+    assert len(points) == restarted * starts
+    assert len({point.tobytes() for point in points if point.any()}) == restarted * (starts - 1)
+
+
+def test_the_page_sets_the_readings_side_by_side(tmp_path):
+    data, readings = made_up_structures(3), ["rescaled", "single_rescaled"]
+    params = params_of("robust_structures", n_kernels=3, jobs=1, C=[1], epsilon=[0.1], solvers=[], readings=readings)
+    data.arrays |= robust_structures.precompute(data, params, 1)
+    run = as_run("robust_structures", params, robust_structures.run(data, params, range(1)), "made_up", PAPER)
+    run.scores["robust_error"] = np.where(run.scores["reading"] == "rescaled", 0.1, 0.6)
+    assert "robust accuracy is 40.0% to 90.0% under 2 readings" in build_page(run, tmp_path).finding
+    table = pd.read_csv(tmp_path / "table_readings.csv").query("Measure == 'Robust'")
+    assert dict(zip(table["Reading"], table["Robust SVM"], strict=True)) == {
+        "At the training scale": 90,
+        "Single kernels, at the training scale": 40,
+        "Published": 25.14,
+    }

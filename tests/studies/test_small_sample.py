@@ -15,7 +15,7 @@ from signfit.errors import InputError
 from signfit.model_file import load_model
 from signfit.studies.base import generator
 from signfit.studies.linear.sign_gain import gain_finding, gain_summary
-from signfit.studies.linear.small_draws import SmallDraws
+from signfit.studies.linear.small_draws import SmallDraws, TableDraws
 from signfit.studies.linear.small_sample import protocol as small_sample
 from signfit.studies.linear.tasks import Standardiser
 
@@ -101,6 +101,10 @@ def test_a_constant_column_is_not_blown_up(layout):
         (river(signs=None), {}, "declares no `signs`"),
         (river(n=6), {}, r"none of the `sizes` \[10\] fits its 6 rows"),
         (river(groups=np.zeros(200, int)), {}, "in 1 groups"),
+        (river(), {"rows_per_class": [101, 20]}, r"asks for \[101, 20\] rows, and there are \[100, 100\]"),
+        (river(), {"rows_per_class": [5, 5]}, "all `sizes` are above 80%"),
+        (river(kind="number"), {"rows_per_class": [20, 20]}, "`rows_per_class` needs a target with two classes"),
+        (river(groups=np.arange(200) // 10), {"rows_per_class": [20, 20]}, "and no `groups`"),
         (river(), {"losses": ["squared_error"]}, "`losses` cannot hold squared_error"),
         (river(kind="number"), {"metrics": ["roc_auc"]}, "`metrics` cannot hold roc_auc"),
     ],
@@ -153,3 +157,39 @@ def test_the_answer_names_the_sizes_and_knows_that_less_error_is_better():
         "On river, the signs take the RMSE from 5.00 to 3.00 with 5 training rows; "
         "they help at 2 of 4 sizes, by up to 2.00, and hurt at 1."
     )
+
+
+def test_rows_per_class_draws_a_new_table_and_an_unstratified_training_set_from_it():
+    classes, rng = (np.arange(200) % 4 > 0).astype(int), np.random.default_rng(0)
+    splits = [TableDraws(classes, [12, 8]).draw(5, rng) for _ in range(100)]
+    for train, test in splits:
+        assert len(train) == 5 and np.bincount(classes[np.union1d(train, test)]).tolist() == [12, 8]
+    assert {classes[train].sum() for train, _ in splits} == {1, 2, 3, 4}
+    assert len({row for split in splits for row in np.concatenate(split)}) > 190
+
+
+def test_rows_per_class_scores_the_rest_of_that_table():
+    data = river()
+    X, y = data.features, data.targets[:, 0].astype(int)
+    scores = small_sample.run(data, quick(rows_per_class=[30, 15]), range(1, 4))["scores"]
+    expected = []
+    for split in range(1, 4):
+        train, test = TableDraws(y, [30, 15]).draw(10, generator(0, split, 10))
+        model = make_pipeline(StandardScaler(), LogisticRegression(tol=1e-10)).fit(X[train], y[train])
+        expected.append(roc_auc_score(y[test], model.decision_function(X[test])))
+    assert scores.query("method == 'conventional'")["roc_auc"].tolist() == pytest.approx(expected)
+
+
+def test_halve_squared_hinge_halves_that_losss_cost_alone():
+    data, losses = river(), ["squared_hinge", "logistic"]
+    halved, whole, half = (
+        small_sample.run(data, quick(losses=losses, **settings), range(1, 4))["scores"].set_index("loss")["roc_auc"]
+        for settings in ({"halve_squared_hinge": True}, {}, {"C": 0.5})
+    )
+    assert halved["squared_hinge"].tolist() == half["squared_hinge"].tolist() != whole["squared_hinge"].tolist()
+    assert halved["logistic"].tolist() == whole["logistic"].tolist() != half["logistic"].tolist()
+    final, same = (
+        small_sample.finalise(data, quick(losses=losses, **settings))[1]
+        for settings in ({"halve_squared_hinge": True}, {"C": 0.5})
+    )
+    assert final.coef.tolist() == same.coef.tolist() and final.info["C"] == 0.5

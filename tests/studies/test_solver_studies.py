@@ -90,12 +90,21 @@ def test_a_comparison_without_a_suitable_solver_is_refused():
         solver_comparison.run(river(), params_of("solver_comparison", solvers=["exact_sdca"]), range(1))
 
 
-def test_both_updates_meet_the_same_pieces():
-    params = params_of("epoch_time", features=[50, 200], rows=30)
+def test_all_updates_meet_the_same_pieces():
+    params = params_of("epoch_time", features=[50, 200], rows=30, as_printed=True)
     tables = epoch_time.run(Dataset(), params, range(1))
     pieces = tables["epochs"].pivot(index=["features", "epoch"], columns="method", values="pieces")
-    assert pieces["sorted"].tolist() == pieces["quadratic"].tolist() and pieces["sorted"][200, 1] > 5
-    assert tables["scores"]["duality_gap"].max() < 1e-5
+    assert pieces["sorted"].tolist() == pieces["quadratic"].tolist() == pieces["sorted_all"].tolist()
+    assert pieces["sorted"][200, 1] > 5 and tables["scores"]["duality_gap"].max() < 1e-5
+
+
+def test_the_pieces_follow_the_share_of_signed_features():
+    crossings = {}
+    for share in (1, 0.25):
+        params = params_of("epoch_time", features=[2000], rows=30, max_epochs=1, signed_share=share)
+        assert epoch_time._random_problem(2000, params).penalty.signs.sum() == 2000 * share
+        crossings[share] = epoch_time.run(Dataset(), params, range(1))["epochs"]["pieces"][0] - 1
+    assert crossings[0.25] / crossings[1] == pytest.approx(0.25, rel=0.3)
 
 
 def test_a_run_over_the_cap_has_no_time(tmp_path, monkeypatch):
