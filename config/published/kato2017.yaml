@@ -86,7 +86,7 @@ claims:
     own_data: The paper's 3,583 proteins and their scores were not to be had.
     rule: >-
       Same direction if the mean gain over the classes is at least 0.001, with p < 0.05 in Nadeau and Bengio's
-      test over the splits. Reproduced if, as well, every class gains with p < 0.05 in the paired t-test.
+      test over the splits. Reproduced if, as well, every class gains, to three decimals, with p < 0.05 in the paired t-test.
   pairwise_gain:
     experiment: kato_pairwise
     item: Table 2

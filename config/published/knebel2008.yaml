@@ -93,7 +93,7 @@ claims:
     claim: Training by SMO takes about as long as libsvm, or somewhat longer.
     published: "P-SVM's time over libsvm's: abalone 8.7, space_ga 1.8, heart 0.28, arcene 0.51"
     timed: true
-    rule: &time_rule >-
+    rule: >-
       Reproduced if both finished and the ratio of their times is within a factor of 5 of the published one, which allows
       for another machine and another libsvm. Otherwise, same direction if the same method is faster by over a quarter.
   table1_test:
@@ -102,7 +102,9 @@ claims:
     claim: The P-SVM predicts much faster.
     published: "P-SVM's time over libsvm's: abalone 0.049, space_ga 0.028, heart 0.022, arcene 0.21"
     timed: true
-    rule: *time_rule
+    rule: &time_rule >-
+      Same direction if the same method is faster by over a quarter. Reproduced if both finished, and the ratio of their
+      times is also within a factor of 5 of the published one, which allows for another machine and another libsvm.
   cluster2x:
     item: Tables 1 and 2
     claim: On cluster2x the P-SVM has the lower error and fewer support vectors, and the full SMO is the fastest variant.
@@ -120,8 +122,8 @@ claims:
     published: "Its time over the best other variant's: abalone 0.53, space_ga 1.07, arcene 2.5"
     timed: true
     rule: >-
-      Take that ratio, and divide it by the published one where the paper's own table has it above 1. Reproduced if the
-      result is at most 1.25, which is the noise of a time. Same direction if it is at most 2.
+      Reproduced if that ratio is at most 0.8, which is a lead beyond the noise of a time, or at most 1.25 times the
+      published ratio. Same direction if it is at most 1.25, so that no other variant is clearly faster.
   table2_blocks:
     experiment: knebel_variants
     item: Table 2
@@ -129,7 +131,7 @@ claims:
     published: Faster in all four pairs on each data set, by a factor of 4 to 58
     timed: true
     rule: >-
-      Of the pairs of variants that differ only in this switch and of which at least one finished: reproduced if blocks
+      Of the pairs of variants that differ only in this switch and that the time cap leaves comparable: reproduced if blocks
       are faster by over a quarter in all, same direction if in more than half.
   table2_annealing:
     experiment: knebel_variants

@@ -50,7 +50,7 @@ claims:
     rule: >-
       A method leads if its objective is at least 1% lower. Reproduced if, at every printed λ, projected gradient leads
       at some checkpoint up to iteration 15 and at none after it, and Frank-Wolfe's last error against the paper's
-      reference is at most half of its rival's. Same direction if that error is the smaller at every printed λ.
+      reference is at most half of its rival's. Same direction if that error is at least 1% smaller at every printed λ.
   mnist_convergence:
     experiment: tajima_convergence
     item: Figure 4
@@ -75,7 +75,7 @@ claims:
     own_data: The paper's 3,583 proteins and their scores were not to be had.
     rule: >-
       Same direction if the mean gain over the classes is at least 0.001, with p < 0.05 in Nadeau and Bengio's
-      test over the splits. Reproduced if, as well, every class gains with p < 0.05 in the paper's paired t-test.
+      test over the splits. Reproduced if, as well, every class gains, to three decimals, with p < 0.05 in the paper's paired t-test.
   pairwise_gain:
     experiment: tajima_pairwise
     item: Table 1

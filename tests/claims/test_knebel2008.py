@@ -106,7 +106,7 @@ VERDICTS = {
     "table2_fastest": [
         (PASS, "twice as fast as the next", table2()),
         (PASS, "as far behind as published", table2("arcene", {"+++": 5})),
-        (SAME, "under twice the best", table2(seconds={"+++": 3.9})),
+        (SAME, "level with the best of the rest", table2(seconds={"+++": 2})),
         (FAIL, "single steps with blocks win", table2(seconds={"-++": 0.4})),
         (FAIL, "over the cap", table2(seconds={"+++": CAPPED})),
     ],

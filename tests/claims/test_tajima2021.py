@@ -114,7 +114,7 @@ EVIDENCE = {
     "pairwise_weak_regularisation": [
         (True, "unit rows give the published curve", variants(log=(RISING, 0), log_unit=(FALLING, 0))),
         (False, "no variant does", variants(log=(RISING, 0), log_unit=(RISING, 0))),
-        (False, "only the leak does", variants(log=(RISING, 0), deliberate_leak=(FALLING, 0))),
+        (False, "only the leak does", variants(log_unit=(RISING, 0), deliberate_leak=(FALLING, 0))),
     ],
 }
 

@@ -9,7 +9,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 # Short calls are repeated for this long, since the first also spends time on the child process's page faults.
-_REPEAT_FOR_SECONDS = 1.5
+_REPEAT_FOR_SECONDS = 0.75
 
 
 @dataclass(frozen=True)

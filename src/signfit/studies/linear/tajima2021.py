@@ -98,15 +98,16 @@ def _cora(run: Run, dataset: str, printed: pd.DataFrame) -> Finding:
 
 def _larger_lambdas(run: Run, dataset: str) -> Iterator[Evidence]:
     last = last_checkpoint(run, dataset).query("grid == 'over_n'")
-    if not (last["value"] > run.figures(TajimaFigures).largest_lambda_times_n).any():
+    largest_printed = run.figures(TajimaFigures).largest_lambda_times_n
+    if not (last["value"] > largest_printed).any():
         return
     goals = {"vanishing_gap": (f"The absolute gap falls to {CLOSED_GAP:g}", last["absolute_gap"] <= CLOSED_GAP)}
     if dataset == "mnist":
         goals["mnist_convergence"] = f"Frank-Wolfe comes within {_NEAR:.0%} of the optimum", _excess(last) <= _NEAR
     for claim, (goal, is_met) in goals.items():
-        labels = last["label"][is_met]
-        where = f"from λ = {labels.iloc[0]} on" if len(labels) else f"at no λ up to {last['label'].iloc[-1]}"
+        # Only a stretch that lasts to the largest λ counts.
+        met = last[is_met[::-1].cummin()[::-1]]
+        where = f"from λ = {met['label'].iloc[0]} on" if len(met) else f"not even at λ = {last['label'].iloc[-1]}"
+        explains = bool(len(met) and last["value"][~is_met].max() >= largest_printed)
         text = f"{goal} in {run.params_for(dataset).iterations} iterations {where}."
-        yield Evidence(
-            claim, text + " The printed values are too small for that." * bool(len(labels)), bool(len(labels)), dataset
-        )
+        yield Evidence(claim, text + " The printed values are too small for that." * explains, explains, dataset)

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import pandas as pd
 
 from signfit.report import digits
-from signfit.report.claims import REPRODUCED, Evidence, Finding, grade
+from signfit.report.claims import NOT_REPRODUCED, REPRODUCED, Evidence, Finding, grade
 from signfit.report.run import Run
 from signfit.report.statistics import ALPHA, nadeau_bengio
 from signfit.report.wording import listed
 from signfit.studies.pairwise.gains import SMALLEST_GAIN, compares_signs, count_better, gains, task_gains
 from signfit.studies.pairwise.published import PublishedScores
-from signfit.studies.pairwise.sensitivity.page import gain_at_best
+from signfit.studies.pairwise.sensitivity.page import LABELS, gain_at_best
 
 
 class _Case(NamedTuple):
@@ -118,7 +118,14 @@ def explain_tajima(run: Run) -> Iterator[Evidence]:
         for representation in ("log", "normalised"):
             explains = bool(best.max() >= _published(run).gain / 2)
             yield Evidence("pairwise_gain", text, explains, f"{dataset}, {representation}")
-        if len(unit := scores[scores["variant"] == "log_unit"]):
-            measured, verdict = _weak_is_best(unit, "lambda_times_n")
-            text = f"The best λ depends on the scale of the features. With the rows scaled to unit length, {measured}."
-            yield Evidence("pairwise_weak_regularisation", text, verdict == REPRODUCED, f"{dataset}, log")
+        if not len(rescaled := scores[scores["variant"].str.match(r"(raw|log)_unit(?!_stopped)")].groupby("variant")):
+            continue
+        verdicts = pd.Series({LABELS[name].lower(): _weak_is_best(own, "lambda_times_n")[1] for name, own in rescaled})
+        passing = verdicts.index[verdicts == REPRODUCED]
+        text = (
+            f"The best λ depends on the scale of the features. The smallest λ beats the largest under "
+            f"{(verdicts != NOT_REPRODUCED).sum()} of {len(verdicts)} variants with unit rows, and is within "
+            "the noise of the best "
+            f"under {len(passing)}{' (' + '; '.join(passing) + ')' if len(passing) else ''}."
+        )
+        yield Evidence("pairwise_weak_regularisation", text, bool(len(passing)), f"{dataset}, log")

@@ -28,7 +28,7 @@ def _apply_rules(run: Run[PotentialParameters], dataset: str) -> Iterator[Findin
     if run.study == "potential_comparison" and dataset in paper.table1:
         yield from rules.table1(tables, paper.table1[dataset], params.time_cap)
     elif run.study == "smo_variants" and dataset in paper.table2:
-        yield from rules.table2(tables["scores"], paper.table2[dataset])
+        yield from rules.table2(tables["scores"], paper.table2[dataset], params.time_cap)
     elif run.study == "potential_scaling" and dataset in paper.scaling(params.kernel):
         rule = rules.table4 if params.kernel == "dyadic" else rules.table3
         yield from rule(tables, paper.scaling(params.kernel)[dataset], params.time_cap)
@@ -91,7 +91,8 @@ def _comparison(run: Run[PotentialParameters]) -> str:
 
 def _variants(run: Run[PotentialParameters]) -> str:
     paper = run.figures(KnebelTables).table2
-    wins = [win for name in run.datasets if name in paper for win in rules.blocks_win(run.only(name).scores)]
+    caps = {name: run.params_for(name).time_cap for name in run.datasets if name in paper}
+    wins = [win for name, cap in caps.items() for win in rules.blocks_win(run.only(name).scores, cap)]
     if not wins:
         return ""
     return (

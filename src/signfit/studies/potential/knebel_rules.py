@@ -53,7 +53,9 @@ def _time_ratio(claim: str, potential: float, libsvm: float, published: float, c
     ratio = np.nan_to_num(potential, nan=cap) / np.nan_to_num(libsvm, nan=cap)
     same_side = ratio > TIMING_NOISE if published > 1 else ratio < 1 / TIMING_NOISE
     bound = "above " if np.isnan(potential) else "below " if np.isnan(libsvm) else ""
+    # The claim on training says "about as long", so it alone allows a tie.
     close = not bound and 1 / _SAME_RATIO <= ratio / published <= _SAME_RATIO
+    close = close and (same_side or claim == "table1_training")
     return Finding(claim, f"{times}; ratio {bound}{digits.ratio(ratio)}", grade(close, same_side))
 
 
@@ -73,7 +75,7 @@ def table1(tables: Tables, paper: Mapping[str, PublishedFit], cap: float) -> Ite
     ours = fits.loc[list(COMPARED), "support"].to_numpy()
     potential, libsvm = ours
     close = np.abs(ours / [paper[method].support for method in COMPARED] - 1) <= 0.25
-    same_order = (potential < libsvm) == (paper["potential"].support < paper["libsvm"].support)
+    same_order = (potential - libsvm) * (paper["potential"].support - paper["libsvm"].support) > 0
     measured = f"P-SVM {_count(potential)}, libsvm {_count(libsvm)}"
     yield Finding("table1_support", measured, _verdict(close.all() and same_order, same_order, *ours))
 
@@ -84,16 +86,16 @@ def table1(tables: Tables, paper: Mapping[str, PublishedFit], cap: float) -> Ite
         yield _time_ratio("table1_test", seconds["potential"], seconds["libsvm"], published, cap)
 
 
-def blocks_win(scores: pd.DataFrame) -> list[bool]:
-    """For each pair of variants that differ only in block updates, and of which one finished: is that with faster?"""
+def blocks_win(scores: pd.DataFrame, cap: float) -> list[bool]:
+    """For each pair of variants that differ only in block updates, and that the cap leaves comparable: do they win?"""
     seconds = scores.set_index("variant")["seconds"].fillna(np.inf)
     times = [
         (seconds[f"smo{dual}+{annealing}"], seconds[f"smo{dual}-{annealing}"]) for dual, annealing in _OTHER_SWITCHES
     ]
-    return [TIMING_NOISE * on < off for on, off in times if np.isfinite(min(on, off))]
+    return [TIMING_NOISE * on < off for on, off in times if np.isfinite(off) or TIMING_NOISE * on < cap]
 
 
-def table2(scores: pd.DataFrame, paper: Mapping[str, PublishedVariant]) -> Iterator[Finding]:
+def table2(scores: pd.DataFrame, paper: Mapping[str, PublishedVariant], cap: float) -> Iterator[Finding]:
     fits = scores.set_index("variant").loc[list(paper)]
     seconds, q_rows = fits["seconds"].fillna(np.inf), fits["q_rows"]
     if fits["over_cap"].all():
@@ -102,10 +104,13 @@ def table2(scores: pd.DataFrame, paper: Mapping[str, PublishedVariant]) -> Itera
         rival = seconds.drop(FULL_SMO).idxmin()
         published = paper[FULL_SMO].seconds / min(fit.seconds for name, fit in paper.items() if name != FULL_SMO)
         measured = "; ".join(f"{variant_label(name)}: {seconds_text(seconds[name])}" for name in (FULL_SMO, rival))
-        excess = seconds[FULL_SMO] / seconds[rival] / max(published, 1)
-        yield Finding("table2_fastest", f"{measured}, the best of the rest", grade(excess <= TIMING_NOISE, excess <= 2))
+        ratio = seconds[FULL_SMO] / seconds[rival]
+        verdict = grade(
+            ratio <= max(1 / TIMING_NOISE, TIMING_NOISE * published), ratio <= TIMING_NOISE * max(published, 1)
+        )
+        yield Finding("table2_fastest", f"{measured}, the best of the rest", verdict)
 
-    yield _pairs("table2_blocks", blocks_win(scores), "faster with blocks")
+    yield _pairs("table2_blocks", blocks_win(scores, cap), "faster with blocks")
     if paper["smo+++"].q_rows < paper["smo++-"].q_rows / 2:
         counts = [(q_rows[f"smo{dual}{block}+"], q_rows[f"smo{dual}{block}-"]) for dual, block in _OTHER_SWITCHES]
         wins = [on < off for on, off in counts if not np.isnan(on + off)]

@@ -98,4 +98,4 @@ def _with_more_items(run: Run) -> Iterator[Evidence]:
             "The cone program does not fit in memory at the paper's size, so this is judged on small problems. With "
             f"{race.items:,} items, it takes {digits.ratio(race.ratio)} times as long as FSS."
         )
-        yield Evidence("faster_than_socp", text, race.ratio >= 10)
+        yield Evidence("faster_than_socp", text, bool(race.ratio >= 10))

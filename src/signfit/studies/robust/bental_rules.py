@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from signfit.report import digits
-from signfit.report.claims import NOT_RUN, TIMING_NOISE, Finding, grade
+from signfit.report.claims import NOT_REPRODUCED, NOT_RUN, TIMING_NOISE, Finding, grade
 from signfit.report.run import Run
 from signfit.report.statistics import confidence_band, is_clearly_positive, t_quantile
 from signfit.studies.base import CAPPED, SOLVED
@@ -84,6 +84,9 @@ def solver_times(run: Run[RobustMethodsParameters]) -> Iterator[Finding]:
         capped = (both[["status", "status_other"]] == CAPPED).to_numpy().sum()
         measured = f"fss {digits.seconds(ours)} s, {name} {digits.seconds(other)} s, over {len(both)} fits"
         verdict = grade(other >= 10 * ours, other > TIMING_NOISE * ours)
+        # A capped fit of FSS would have taken longer still, so it can show a loss and not a lead.
+        if verdict != NOT_REPRODUCED and (both["status"] == CAPPED).any():
+            verdict = NOT_RUN
         yield Finding(claim, measured, verdict, f"Fits stopped at the time cap: {capped}. {note}")
         solved = both[(both["status"] == SOLVED) & (both["status_other"] == SOLVED)]
         if name == "socp" and len(solved):

@@ -10,7 +10,7 @@ import pandas as pd
 
 from signfit.data.dataset import Dataset
 from signfit.errors import InputError
-from signfit.linear.certificate import certify
+from signfit.linear.certificate import certify, primal_objective
 from signfit.linear.fit import Solution, solve
 from signfit.linear.problem import Problem, make_problem
 from signfit.linear.solvers.interface import Iterate
@@ -70,9 +70,15 @@ def _trace(problem: Problem, lam: float, method: str, length: int, marks: list[i
     points: list[Row] = []
 
     def record(step: Iterate) -> None:
-        if step.n_iter in marks:
+        if step.n_iter not in marks:
+            return
+        if method == "frank_wolfe":
             certificate = certify(problem, step.coef, 0.0, step.dual)
-            values = {"objective": lam * certificate.objective, "lower_bound": lam * certificate.lower_bound}
-            points.append({"method": method, "iteration": step.n_iter, **values})
+            objective, lower_bound = certificate.objective, certificate.lower_bound
+        else:
+            # Projected gradient has no dual of its own, and the paper plots no gap for it.
+            objective, lower_bound = primal_objective(problem, step.coef), np.nan
+        values = {"objective": lam * objective, "lower_bound": lam * lower_bound}
+        points.append({"method": method, "iteration": step.n_iter, **values})
 
     return solve(problem, method, tol=0, max_iter=length, callback=record), points

@@ -32,7 +32,7 @@ def run(data: Dataset, params: WhenSignsHelpParameters, repeats: range) -> Table
     given = data.signs if data.signs is not None and is_declared else right
 
     draws = SmallDraws((y[rest] > 0).astype(int), None if data.groups is None else data.groups[rest], params.max_rows)
-    sizes = {*draws.fitting([params.size], data.name), *draws.fitting([*params.sizes, params.size], data.name)}
+    sizes = {*draws.fitting([params.size], data.name), *draws.fitting(params.sizes, data.name)}
     rows: list[Row] = []
     for size in sorted(sizes):
         for split in range(params.repeats):

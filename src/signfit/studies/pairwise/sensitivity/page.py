@@ -40,7 +40,7 @@ def mean_scores(scores: pd.DataFrame) -> pd.DataFrame:
 
 def gain_at_best(scores: pd.DataFrame) -> pd.Series:
     """By variant, the leak left out: the gain when each method gets the λ at which its test score is best."""
-    best = mean_scores(scores[scores["variant"] != LEAK]).groupby("variant").max()
+    best = mean_scores(scores).groupby("variant").max().drop(LEAK, errors="ignore")
     return best["sign_constrained"] - best["conventional"]
 
 
