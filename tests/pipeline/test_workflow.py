@@ -230,6 +230,16 @@ def test_a_failed_job_shows_its_error_once_and_leaves_a_front_page(project):
     assert "line 5" in project.read(f"logs/prepare/{NAME}.log")
 
 
+def test_the_front_page_goes_to_the_folder_that_snakemake_was_given(project):
+    elsewhere = project.folder / "elsewhere"
+    elsewhere.mkdir()
+    (project.folder / "config.yaml").write_text("experiments: {mine: {study: epoch_time, features: 5, rows: 10}}")
+    command = [sys.executable, "-m", "snakemake", "mine", "--cores", "1", "--snakefile", project_root() / "Snakefile"]
+    subprocess.run([*command, "--configfile", "config.yaml", "--directory", elsewhere], cwd=project.folder, check=True)
+    assert "mine/index.html" in (elsewhere / "results/index.html").read_text()
+    assert not (project.folder / "results").exists()
+
+
 def test_rules_are_named_for_their_work_and_take_the_options_of_their_kind(project):
     project.config = {"papers": True}
     options = ["--set-resources", "study:mem_mb=16001", "study:runtime=241", "fit_pairwise:mem_mb=16002"]

@@ -16,7 +16,7 @@ from signfit.linear.algebra.batch_step import aligned, linear_step
 
 # Both were chosen on the yeast similarities.
 RELAXATION = 1.8
-SIGN_PENALTY = 2.0
+SIGN_PENALTY = 3.0
 """τ, the penalty on u − w."""
 # X counts as symmetric if its products with a random vector, from both sides, agree to this share.
 _ASYMMETRY = 1e-11

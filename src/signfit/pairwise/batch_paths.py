@@ -8,10 +8,10 @@ from signfit.linear.algebra.extrapolation import Extrapolation
 from signfit.pairwise.admm import Basis, Batch, run_admm
 
 # The constants were chosen on the yeast similarities.
-STEPS_A_ROUND = 15
-MAX_ROUNDS = 80
+STEPS_A_ROUND = 10
+MAX_ROUNDS = 120
 """For each value of C. A fit that needs more is left as it is."""
-TUNING_ROUNDS = 12
+TUNING_ROUNDS = 18
 """ρ is fixed after this many rounds at one C, since ADMM converges only once it is."""
 MIN_LOG_CHANGE, MAX_CHANGE = 0.3, 10
 """ρ ignores a change whose logarithm is smaller than the first, and moves by at most the second factor."""

@@ -13,11 +13,11 @@ def represent(
 
     Each entry depends on its own pair alone, so no test item can influence a training item's features.
     """
-    matrix = np.asarray(scores, dtype=np.float64)
     if name == "identity":
-        return matrix
+        return np.asarray(scores, dtype=np.float64)
+    matrix = np.array(scores, dtype=np.float64)
     if name == "log":
-        return np.log(np.maximum(matrix, 1.0))
+        return np.log(np.maximum(matrix, 1.0, out=matrix), out=matrix)
     if name != "normalised":
         raise ValueError(f"Unknown representation {name!r}. Choose from {', '.join(REPRESENTATIONS)}.")
     if row_self_scores is None or column_self_scores is None:
@@ -25,4 +25,6 @@ def represent(
     rows, columns = np.asarray(row_self_scores, dtype=np.float64), np.asarray(column_self_scores, dtype=np.float64)
     if not ((rows > 0).all() and (columns > 0).all()):
         raise ValueError("The normalised representation needs each item's score against itself to be above 0.")
-    return matrix / np.sqrt(rows)[:, None] / np.sqrt(columns)
+    matrix /= np.sqrt(rows)[:, None]
+    matrix /= np.sqrt(columns)
+    return matrix

@@ -1,5 +1,6 @@
 """The last lines of a run: what was skipped, what was found, and the page to open."""
 
+import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -10,11 +11,13 @@ from signfit.pipeline.terminal import RunWatcher
 from signfit.report.summary import Summary, skipped_datasets
 
 
-def end_run(plan: Plan, watcher: RunWatcher) -> None:
+def end_run(plan: Plan, watcher: RunWatcher, folder: Path) -> None:
     """Also after a failure, and when there was nothing to do."""
     watcher.progress.stop()
     if not watcher.has_run:
         return
+    # By now, Snakemake has left the folder that `--directory` named.
+    os.chdir(folder)
     listings = plan.listings()
     failures = {cause: key.label for key, cause in watcher.failures.items()}
     refresh_front_page(listings, {label: cause for cause, label in failures.items()})

@@ -29,7 +29,7 @@ def make_plan(workflow: Any) -> Plan:
     if in_charge:
         plan.update_markers()
         # Unlike `onsuccess`, this also runs when there is nothing to do.
-        atexit.register(end_run, plan, RunWatcher(workflow))
+        atexit.register(end_run, plan, RunWatcher(workflow), Path.cwd())
     return plan
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from signfit.report import digits
@@ -38,6 +39,15 @@ def judge(run: Run) -> Iterator[Finding]:
 
 def explain(run: Run) -> Iterator[Evidence]:
     for dataset in run.datasets if run.study == "solver_comparison" else ():
+        for method, curves in _multiclass_curves(run, dataset):
+            slopes = [_late_slope(curve) for _, curve in curves.groupby("loss")]
+            text = (
+                f"Over the later half of the epochs, its distance falls with a log-log slope of "
+                f"{digits.decimals(1).span(slopes)}."
+            )
+            is_converging = max(slopes) <= -0.5
+            text += " It is still converging, and needs more epochs." * is_converging
+            yield Evidence("multiclass_convergence", text, is_converging, f"{dataset}, {method}")
         if (gaps := _gaps_by_epoch(run, dataset)) is not None and (tenth := gaps.index[-1] // 10):
             small, large = gaps["pegasos_10"][tenth], gaps["pegasos_100"].iloc[-1]
             text = (
@@ -139,17 +149,27 @@ def _solvers(run: Run, dataset: str) -> Iterator[Finding]:
     )
 
 
-def _multiclass(run: Run, dataset: str) -> Iterator[Finding]:
+def _multiclass_curves(run: Run, dataset: str) -> Iterator[tuple[str, pd.DataFrame]]:
+    """For each of the paper's solvers, its traces with `excess`, the relative distance from the optimum."""
     if not (losses := [loss for loss in _MULTICLASS_LOSSES if loss in set(run.only(dataset).scores["loss"])]):
         return
     traces = pd.concat(primal_gaps(run, dataset, loss) for loss in losses)
     traces["excess"] = traces["primal_gap"] / (traces["objective"] - traces["primal_gap"])
-    for method, own in traces[traces["method"].str.match("sdca|pegasos")].groupby("method", sort=False):
+    yield from traces[traces["method"].str.match("sdca|pegasos")].groupby("method", sort=False)
+
+
+def _late_slope(curve: pd.DataFrame) -> float:
+    late = curve.tail(len(curve) // 2 + 1)
+    return float(np.polyfit(np.log(late["passes"]), np.log(late["excess"]), 1)[0]) if len(late) > 1 else 0.0
+
+
+def _multiclass(run: Run, dataset: str) -> Iterator[Finding]:
+    for method, own in _multiclass_curves(run, dataset):
         excess = own.groupby("loss", sort=False)["excess"]
         above = ", ".join(f"{digits.gap(value)} ({loss.replace('_', ' ')})" for loss, value in excess.last().items())
         yield Finding(
             "multiclass_convergence",
-            f"{solver_label(str(method))}: relative distance from the optimum {above}",
+            f"{solver_label(method)}: relative distance from the optimum {above}",
             grade((excess.last() <= _NEAR_OPTIMUM).all(), (10 * excess.last() <= excess.first()).all()),
             run.about(dataset),
             case=f"{dataset}, {method}",

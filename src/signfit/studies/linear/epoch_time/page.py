@@ -12,6 +12,7 @@ from signfit.report.style import (
     BLUE,
     GREEN,
     VERMILION,
+    legend_below,
     panels,
     subplots,
 )
@@ -68,6 +69,12 @@ def build(run: Run[EpochTimeParameters], page: Page) -> None:
     params, seconds, pieces = run.params, mean_seconds(run), mean_pieces(run)
     page.finding = f"{speed_clause(run)}."
     share, capped = (pieces["first"] / pieces.index).dropna(), int(run.scores["over_cap"].sum())
+    if params.signed_share < 1 and len(share):
+        page.summary(page.finding)
+        page.finding = (
+            f"On synthetic data with signs on {params.signed_share:.0%} of the features, a line search has "
+            f"{share.mean():.1%} of d pieces in the first epoch, and {pieces['counted'].mean():.1f} in the later ones."
+        )
     page.summary(
         (f"A line search of the first epoch has {share.mean():.1%} of d pieces. " if len(share) else "")
         + f"{capped or 'None'} of the {len(run.scores)} runs had an epoch over the cap of {params.time_cap:g} s."
@@ -121,7 +128,7 @@ def _times_figure(times: dict[str, pd.DataFrame], cap: float) -> Figure:
                 axis.plot(capped, [cap] * len(capped), "x", color=colour, label="over the cap")
         axis.set(title=f"{title} (synthetic data)", xlabel="Features d", xscale="log", yscale="log")
     axes[0].set_ylabel("CPU seconds")
-    axes[0].legend()
+    legend_below(figure, axes[0])
     return figure
 
 
