@@ -647,6 +647,7 @@ experiments:
     paper: tajima2021
     sensitivity: true
     dataset: yeast_funcat
+    splits: 2
   tajima_gap:
     title: "Sensitivity: the λ at which Frank-Wolfe's gap vanishes"
     study: convergence
@@ -679,6 +680,13 @@ experiments:
     sensitivity: true
     dimensions: [2, 8]
     kappa: [0, 1, 5]
+  bental_few_features_methods:
+    title: "Sensitivity: the robust SVM against RSVM with 2 to 8 features"
+    study: robust_methods
+    paper: bental2012
+    sensitivity: true
+    dimensions: [2, 8]
+    solvers: []
   when_signs_help:
     title: When do sign constraints help?
     study: when_signs_help

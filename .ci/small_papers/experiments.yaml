@@ -35,6 +35,7 @@ experiments:
   nakajima_pieces: false
   bental_readings: false
   bental_few_features: false
+  bental_few_features_methods: false
   tajima_pairwise: false
   kato_water: false
   kato_pairwise: false

@@ -122,7 +122,7 @@ claims:
     published: "Its time over the best other variant's: abalone 0.53, space_ga 1.07, arcene 2.5"
     timed: true
     rule: >-
-      Reproduced if that ratio is at most 0.8, which is a lead beyond the noise of a time, or at most 1.25 times the
+      Reproduced if that ratio is at most 0.9, which is a lead beyond the noise of such a ratio, or at most 1.25 times the
       published ratio. Same direction if it is at most 1.25, so that no other variant is clearly faster.
   table2_blocks:
     experiment: knebel_variants

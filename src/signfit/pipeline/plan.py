@@ -106,8 +106,17 @@ class Plan:
         return [pattern.format(dataset=dataset)]
 
     def precomputed(self, name: str, dataset: str) -> list[str]:
-        wanted = study_jobs.precompute_rule_name(self.experiment(name))
-        return [layout.PRECOMPUTED.format(experiment=name, dataset=dataset)] if wanted else []
+        """A sensitivity analysis takes the arrays of a main experiment, if that computes the same ones."""
+        own = self.experiment(name)
+        if not study_jobs.precompute_rule_name(own):
+            return []
+        alike = (
+            other.name
+            for other in self.config.experiments.values()
+            if own.sensitivity and not other.sensitivity and other.study == own.study and dataset in other.datasets
+            if study_jobs.precompute_task(other, dataset) == study_jobs.precompute_task(own, dataset)
+        )
+        return [layout.PRECOMPUTED.format(experiment=next(alike, name), dataset=dataset)]
 
     def resource(self, name: str, key: str) -> int:
         return study_jobs.resources(self.experiment(name))[key]

@@ -25,6 +25,8 @@ FULL_SMO = "smo+++"
 _OTHER_SWITCHES = list(product("+-", repeat=2))
 # Between machines and libraries that are twenty years apart, a ratio of two times holds only to this factor.
 _SAME_RATIO = 5
+# The variants share their code and run one after another, so their ratios repeat to about a tenth.
+_CLEARLY_FASTEST = 0.9
 _count = digits.count.or_else(OVER_CAP)
 
 
@@ -106,7 +108,7 @@ def table2(scores: pd.DataFrame, paper: Mapping[str, PublishedVariant], cap: flo
         measured = "; ".join(f"{variant_label(name)}: {seconds_text(seconds[name])}" for name in (FULL_SMO, rival))
         ratio = seconds[FULL_SMO] / seconds[rival]
         verdict = grade(
-            ratio <= max(1 / TIMING_NOISE, TIMING_NOISE * published), ratio <= TIMING_NOISE * max(published, 1)
+            ratio <= max(_CLEARLY_FASTEST, TIMING_NOISE * published), ratio <= TIMING_NOISE * max(published, 1)
         )
         yield Finding("table2_fastest", f"{measured}, the best of the rest", verdict)
 
