@@ -75,7 +75,7 @@ claims:
     experiment: knebel_comparison
     item: Table 1
     claim: On average, the P-SVM's cross-validated squared error is below libsvm's.
-    published: 0.80 times libsvm's, in geometric mean over five data sets
+    published: on average; the five ratios in its Table 1 have a geometric mean of 0.82
     rule: >-
       Take the geometric mean of the ratio of the two errors over the regression data sets. Reproduced if it lies more
       than two standard errors, from the folds, below 1.
@@ -90,7 +90,7 @@ claims:
   table1_training:
     experiment: knebel_comparison
     item: Table 1
-    claim: Training by SMO takes about as long as libsvm, or somewhat longer.
+    claim: SMO's training time stands to libsvm's about as in the table, which the paper calls comparable or higher.
     published: "P-SVM's time over libsvm's: abalone 8.7, space_ga 1.8, heart 0.28, arcene 0.51"
     timed: true
     rule: >-
@@ -118,7 +118,7 @@ claims:
   table2_fastest:
     experiment: knebel_variants
     item: Table 2
-    claim: The full SMO, with dual steps, block updates and annealing, is the fastest variant.
+    claim: The full SMO, with dual steps, block updates and annealing, is the fastest variant, or as near to it as in the table.
     published: "Its time over the best other variant's: abalone 0.53, space_ga 1.07, arcene 2.5"
     timed: true
     rule: >-
@@ -173,7 +173,7 @@ claims:
   table4_growth:
     experiment: knebel_scaling_dyadic
     item: Table 4
-    claim: In dyadic mode, SMO's time is about proportional to the number of items.
+    claim: In dyadic mode, SMO's work, and so its time, is about proportional to the number of items.
     published: 0.30, 0.58, 0.97 and 1.48 s for 10,000 to 40,000 items, an exponent of 1.14
     rule: >-
       SMO's work is the number of items times the rows of Q that it computes; times this short follow the processor's

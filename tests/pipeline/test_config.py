@@ -180,3 +180,17 @@ def test_built_in_experiments_let_go_of_a_replaced_data_set(configure):
     """).experiments
     assert experiments["tajima_convergence"].datasets == ["cora", "cora_titles"]
     assert "knebel_scaling_rbf" not in experiments
+
+
+@pytest.mark.parametrize(
+    ("changes", "rows_per_class"),
+    [
+        ({"experiments": {"kato_water": {"repeats": 10}}}, [89, 88]),
+        ({"experiments": {"kato_water": {"sizes": [200]}}}, None),
+        ({"experiments": {"kato_water": {"dataset": "breast_cancer"}}}, None),
+        ({"experiments": {"kato_water": {"sizes": [20], "rows_per_class": [50, 50]}}}, [50, 50]),
+        ({"datasets": {"water_hk": {"target": {"positive_above": 10}}}}, None),
+    ],
+)
+def test_katos_table_size_does_not_bind_other_data_or_sizes(changes, rows_per_class):
+    assert load_config(overrides=changes).experiments["kato_water"].params.rows_per_class == rows_per_class

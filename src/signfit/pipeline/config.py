@@ -12,6 +12,9 @@ from signfit.settings.entries import config_error, named_entries, unknown_entrie
 from signfit.settings.files import is_whole_entry, overlay, read_yaml
 from signfit.settings.messages import validated
 
+# Keys of built-in experiments that suit only their own data and sizes, and what takes their place otherwise.
+_TIED_KEYS = {"kato_water": ("rows_per_class", None), "knebel_scaling_dyadic": ("cv_size", 10_000)}
+
 
 class TopLevel(DataSettings):
     """The top level of a config file."""
@@ -41,12 +44,12 @@ def load_config(
     """The built-in config, under the user's files, under `--config` values."""
     files = list(files)
     raw = built_in_config()
-    shipped, built_in = raw["datasets"], set(raw["experiments"])
+    shipped, shipped_experiments, built_in = raw["datasets"], raw["experiments"], set(raw["experiments"])
     found: list[str] = []
     for changes in [*map(read_yaml, files), overrides or {}]:
         found += unknown_entries(changes, raw, "datasets", "format")
         found += unknown_entries(changes, raw, "experiments", "study")
-        raw = overlay(raw, changes)
+        raw = overlay(_without_tied_keys(raw, changes, shipped_experiments), changes)
         if isinstance(given := changes.get("experiments"), Mapping):
             built_in -= {name for name, entry in given.items() if is_whole_entry(entry)}
     top = validated(TopLevel, raw, "", found)
@@ -68,3 +71,17 @@ def load_config(
         raise config_error(found, files)
     top = top.with_environment()
     return Config(datasets, experiments, top.mirror, top.offline, top.strict, top.papers, top.sensitivity)
+
+
+def _without_tied_keys(raw: dict[str, Any], changes: Mapping[str, Any], built_in: dict[str, Any]) -> dict[str, Any]:
+    def section(config: Mapping[str, Any], *keys: str) -> Mapping[str, Any]:
+        value = config.get(keys[0])
+        return {} if not isinstance(value, Mapping) else section(value, *keys[1:]) if keys[1:] else value
+
+    for name, (key, otherwise) in _TIED_KEYS.items():
+        datasets = built_in[name]["dataset"]
+        changes_data = section(changes, "datasets").keys() & ([datasets] if isinstance(datasets, str) else datasets)
+        is_moved = changes_data or section(changes, "experiments", name).keys() & {"dataset", "sizes"}
+        if is_moved and section(raw, "experiments", name).get(key) == built_in[name][key]:
+            raw = overlay(raw, {"experiments": {name: {key: otherwise}}})
+    return raw

@@ -72,4 +72,6 @@ def _warning(summary: Summary, listings: Mapping[str, Listing]) -> str:
         return "The config of the last run does not have this experiment."
     if summary.settings and summary.settings != listings[summary.name]["settings"]:
         return "These results come from other settings than the config has now. Run the experiment to renew them."
+    if summary.findings and not summary.settings:
+        return "An earlier release judged these claims, by its own rules. Run the experiment to renew them."
     return ""

@@ -65,6 +65,11 @@ def grade(reproduced: object, same_direction: object = False) -> str:
     return REPRODUCED if reproduced else SAME_DIRECTION if same_direction else NOT_REPRODUCED
 
 
+def grade_over(repeats: int, reproduced: object, same_direction: object) -> str:
+    """For a rule that needs the noise between repeats, which a single one does not show."""
+    return grade(reproduced, same_direction) if repeats > 1 else NOT_RUN
+
+
 def claim_rows(
     paper: Paper, findings: Mapping[str, Iterable[Finding]], reasons: Mapping[str, str], cited: Iterable[Cited] = ()
 ) -> list[ClaimRow]:
@@ -77,7 +82,7 @@ def claim_rows(
         experiment = claim.experiment
         found = [finding for finding in findings.get(experiment, ()) if finding.claim_id == claim_id]
         reason = claim.not_run or reasons.get(experiment, "The experiment's settings do not cover this claim.")
-        if found and claim.own_data:
+        if found and claim.own_data and all(finding.on_substitute for finding in found):
             found.append(Finding(claim_id, "", NOT_RUN, claim.own_data))
         elif not found or (experiment in reasons and any(finding.on_substitute for finding in found)):
             found.append(Finding(claim_id, "", NOT_RUN, reason))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from signfit.report import digits
-from signfit.report.claims import NOT_REPRODUCED, REPRODUCED, Evidence, Finding, grade
+from signfit.report.claims import NOT_REPRODUCED, REPRODUCED, Evidence, Finding, grade, grade_over
 from signfit.report.run import Run
 from signfit.report.statistics import ALPHA, nadeau_bengio
 from signfit.report.wording import listed
@@ -39,7 +39,7 @@ def _on_gains(claim: str, measured: str, holds: bool, case: _Case) -> Finding:
         (case.scores["n_test"] / case.scores["n_train"]).mean(),
     )
     is_clear = by_split.mean() >= SMALLEST_GAIN and nadeau_bengio(by_split, overlap) < ALPHA
-    return Finding(claim, measured, grade(holds and is_clear, is_clear), case.note, case=case.name)
+    return Finding(claim, measured, grade_over(len(by_split), holds and is_clear, is_clear), case.note, case=case.name)
 
 
 def _published(run: Run) -> PublishedScores:

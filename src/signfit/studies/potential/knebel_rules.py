@@ -113,7 +113,7 @@ def table2(scores: pd.DataFrame, paper: Mapping[str, PublishedVariant], cap: flo
         yield Finding("table2_fastest", f"{measured}, the best of the rest", verdict)
 
     yield _pairs("table2_blocks", blocks_win(scores, cap), "faster with blocks")
-    if paper["smo+++"].q_rows < paper["smo++-"].q_rows / 2:
+    if paper[FULL_SMO].q_rows < paper["smo++-"].q_rows / 2:
         counts = [(q_rows[f"smo{dual}{block}+"], q_rows[f"smo{dual}{block}-"]) for dual, block in _OTHER_SWITCHES]
         wins = [on < off for on, off in counts if not np.isnan(on + off)]
         found, cut = _pairs("table2_annealing", wins, "fewer rows with annealing"), q_rows["smo++-"] / q_rows[FULL_SMO]

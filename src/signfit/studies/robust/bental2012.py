@@ -7,10 +7,12 @@ from signfit.report.claims import REPRODUCED, Evidence, Finding
 from signfit.report.run import Run
 from signfit.studies.robust import bental_rules as rules
 from signfit.studies.robust.bental_findings import finding
+from signfit.studies.robust.methods.page import compares_solvers
+from signfit.studies.robust.methods.parameters import RobustMethodsParameters
 from signfit.studies.robust.parameters import SyntheticParameters
 from signfit.studies.robust.published import BenTalTables
-from signfit.studies.robust.solver_times import largest_race
-from signfit.studies.robust.summary import READINGS
+from signfit.studies.robust.solver_times import overall_race
+from signfit.studies.robust.summary import READINGS, under_reading
 
 __all__ = ["explain", "finding", "judge"]
 
@@ -37,7 +39,8 @@ def explain(run: Run) -> Iterator[Evidence]:
             yield from _with_other_dimensions(run, rules.robustness(run))
         case "robust_methods":
             yield from _with_other_dimensions(run, rules.beats_rsvm(run))
-            if run.params.solver_repeats < run.params.repeats or not run.params.solvers:
+            # The claim is judged at the paper's size, so the small problems that time the solvers say nothing of it.
+            if not (compares_solvers(run.params) and run.params.per_class < RobustMethodsParameters().per_class):
                 yield from _with_effective_kernels(run)
         case "robust_convergence":
             yield from _with_adaptive_steps(run)
@@ -57,7 +60,7 @@ def _has_papers_dimensions(run: Run) -> bool:
 
 def _under_reading(run: Run, dataset: str, reading: str) -> Iterator[Finding]:
     scores, note = run.only(dataset).scores, f"{run.about(dataset)} The paper does not state its kernel's settings."
-    return rules.structures(scores[scores["reading"] == reading], run.figures(BenTalTables), note)
+    return rules.structures(under_reading(scores, reading), run.figures(BenTalTables), note)
 
 
 def _with_other_dimensions(run: Run, findings: Iterator[Finding]) -> Iterator[Evidence]:
@@ -92,8 +95,7 @@ def _with_adaptive_steps(run: Run) -> Iterator[Evidence]:
 
 
 def _with_more_items(run: Run) -> Iterator[Evidence]:
-    if races := [race for _, scores in run.scores.groupby("n_kernels") if (race := largest_race(scores))]:
-        race = max(races, key=lambda race: race.items)
+    if race := overall_race(run.scores):
         text = (
             "The cone program does not fit in memory at the paper's size, so this is judged on small problems. With "
             f"{race.items:,} items, it takes {digits.ratio(race.ratio)} times as long as FSS."

@@ -11,8 +11,8 @@ from signfit.studies.robust import bental_rules as rules
 from signfit.studies.robust.methods.page import compares_solvers
 from signfit.studies.robust.methods.parameters import RobustMethodsParameters
 from signfit.studies.robust.published import BenTalTables
-from signfit.studies.robust.solver_times import beside_fss, largest_race
-from signfit.studies.robust.summary import accuracy, by_method, pooled_error
+from signfit.studies.robust.solver_times import beside_fss, overall_race
+from signfit.studies.robust.summary import accuracy, by_method, pooled_error, under_reading, with_last_slope
 
 
 def finding(run: Run) -> str:
@@ -57,7 +57,7 @@ def _methods(run: Run[RobustMethodsParameters]) -> str:
 
 def _convergence(run: Run) -> str:
     def outcome(method: str) -> str:
-        own = run.scores[run.scores["method"] == method]
+        own = with_last_slope(run.scores[run.scores["method"] == method])
         return digits.decimals(1).or_else("unknown").span(own["last_slope"])
 
     return (
@@ -67,10 +67,8 @@ def _convergence(run: Run) -> str:
 
 
 def _scaling(run: Run) -> str:
-    races = [race for _, scores in run.scores.groupby("n_kernels") if (race := largest_race(scores))]
-    if not races:
+    if not (race := overall_race(run.scores)):
         return ""
-    race = max(races, key=lambda race: race.items)
     return (
         f"On synthetic kernels of {race.items:,} items, the largest that both solvers ran, the cone program takes "
         f"{'over ' * race.socp_was_stopped}{digits.ratio(race.ratio)} times as long as FSS; the paper has over 15 "
@@ -81,7 +79,7 @@ def _scaling(run: Run) -> str:
 def _structures(run: Run) -> str:
     scores = run.only(run.first).scores
     ours = (
-        accuracy(scores[scores["reading"] == run.params_for(run.first).readings[0]], "robust_error")
+        accuracy(under_reading(scores, run.params_for(run.first).readings[0]), "robust_error")
         .mean()
         .map(digits.percent)
     )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from signfit.report import digits
-from signfit.report.claims import NOT_REPRODUCED, NOT_RUN, TIMING_NOISE, Finding, grade
+from signfit.report.claims import NOT_REPRODUCED, NOT_RUN, TIMING_NOISE, Finding, grade, grade_over
 from signfit.report.run import Run
 from signfit.report.statistics import confidence_band, is_clearly_positive, t_quantile
 from signfit.studies.base import CAPPED, SOLVED
@@ -15,23 +15,31 @@ from signfit.studies.robust.methods.parameters import RobustMethodsParameters
 from signfit.studies.robust.published import BenTalTables, task_name
 from signfit.studies.robust.scaling.parameters import RobustScalingParameters
 from signfit.studies.robust.solver_times import beside_fss, largest_race, solved_seconds
-from signfit.studies.robust.summary import POINTS, RESTARTED, accuracy, pooled_error, solver_note, synthetic_note
+from signfit.studies.robust.summary import (
+    POINTS,
+    RESTARTED,
+    accuracy,
+    pooled_error,
+    solver_note,
+    synthetic_note,
+    with_last_slope,
+)
 
 _SHORT = {"robust": "USSVM", "chance": "RSVM", "nominal": "SVM", "mean_kernel": "mean-kernel SVM"}
 # In percentage points.
 _LARGE_LEAD_OVER_NOMINAL, _LARGE_LEAD_OVER_CHANCE = 5, 1
 
 
-def by_method(percent: pd.Series) -> str:
+def _by_short_name(percent: pd.Series) -> str:
     return ", ".join(f"{name} {digits.percent(percent[key])}" for key, name in _SHORT.items() if key in percent)
 
 
 def _lead(mean: float, low: float, high: float) -> str:
-    return f"lead {POINTS(mean)} points {POINTS.interval(low, high)}"
+    return f"lead {POINTS(mean)} points" + f" {POINTS.interval(low, high)}" * bool(np.isfinite(low))
 
 
 def kappa_zero(run: Run[KappaParameters]) -> Iterator[Finding]:
-    if 0 in run.params.kappa:
+    if "libsvm" in set(run.scores["method"]):
         errors = pooled_error(run.scores.query("kappa == 0"), "robust_error", ["task", "method"]).unstack()
         largest = (errors["libsvm"] - errors["robust"]).abs().max()
         measured = f"largest difference from libsvm {largest:.2f} points"
@@ -48,10 +56,13 @@ def robustness(run: Run[KappaParameters]) -> Iterator[Finding]:
         own = errors.loc[noise]
         leads = own["nominal"] - own["robust"]
         measured = (
-            f"{noise} noise, κ = {kappa:g}, robust error: {by_method(own.mean())}; {_lead(*confidence_band(leads))}"
+            f"{noise} noise, κ = {kappa:g}, robust error: {_by_short_name(own.mean())}; "
+            f"{_lead(*confidence_band(leads))}"
         )
-        verdict = grade(
-            is_clearly_positive(leads) and leads.mean() >= _LARGE_LEAD_OVER_NOMINAL, is_clearly_positive(leads)
+        verdict = grade_over(
+            len(leads),
+            is_clearly_positive(leads) and leads.mean() >= _LARGE_LEAD_OVER_NOMINAL,
+            is_clearly_positive(leads),
         )
         yield Finding("robustness", measured, verdict, synthetic_note(run.params), case=noise)
 
@@ -60,17 +71,17 @@ def reaches_ninety(run: Run[RobustMethodsParameters], measure: str) -> Finding:
     table = accuracy(run.scores, measure, ["task", "repeat"])
     mean, _, high = confidence_band(table[["robust", "chance", "nominal"]])
     verdict = grade((mean >= 85).all() and (high >= 90).all())
-    return Finding("nominal_rule", by_method(table.mean()), verdict, synthetic_note(run.params))
+    return Finding("nominal_rule", _by_short_name(table.mean()), verdict, synthetic_note(run.params))
 
 
 def beats_rsvm(run: Run[RobustMethodsParameters]) -> Iterator[Finding]:
     robust, majority = (accuracy(run.scores, name, ["task", "repeat"]) for name in ("robust_error", "majority_error"))
     for noise in run.params.noise:
         leads, voted = (table.loc[noise, "robust"] - table.loc[noise, "chance"] for table in (robust, majority))
-        measured = f"{noise} noise, robust accuracy: {by_method(robust.loc[noise].mean())}; "
+        measured = f"{noise} noise, robust accuracy: {_by_short_name(robust.loc[noise].mean())}; "
         measured += f"{_lead(*confidence_band(leads))}, {POINTS(voted.mean())} by majority vote"
         is_clear, is_large = is_clearly_positive(leads), leads.mean() >= _LARGE_LEAD_OVER_CHANCE
-        verdict = grade(is_clear and is_large and voted.mean() < leads.mean(), is_clear)
+        verdict = grade_over(len(leads), is_clear and is_large and voted.mean() < leads.mean(), is_clear)
         yield Finding("beats_rsvm", measured, verdict, synthetic_note(run.params), case=noise)
 
 
@@ -96,7 +107,7 @@ def solver_times(run: Run[RobustMethodsParameters]) -> Iterator[Finding]:
 
 
 def rates(run: Run) -> Iterator[Finding]:
-    for row in run.scores.itertuples():
+    for row in with_last_slope(run.scores).itertuples():
         slope = digits.decimals(1).or_else("unknown")(row.last_slope)
         measured = f"N = {row.per_class}: slope {slope}; gap {digits.gap(row.duality_gap)} after {row.steps:,} steps"
         verdict, note = grade(row.last_slope <= -2, row.last_slope <= -1), f"Synthetic data, {row.dimension} features."
@@ -136,8 +147,10 @@ def structures(scores: pd.DataFrame, paper: BenTalTables, note: str) -> Iterator
         table = accuracy(scores, measure)
         mean, (lead, low, high) = table.mean(), _jackknife_band(table["robust"] - table["nominal"], scores)
         ordered = mean["chance"] > mean["nominal"] and (measure != "robust_error" or mean["robust"] > mean["chance"])
-        verdict = grade(low > 0 and ordered and lead >= (published.socp - published.nominal) / 2, low > 0)
-        measured = f"{by_method(mean)}; {_lead(lead, low, high)}"
+        verdict = grade_over(
+            len(table), low > 0 and ordered and lead >= (published.socp - published.nominal) / 2, low > 0
+        )
+        measured = f"{_by_short_name(mean)}; {_lead(lead, low, high)}"
         yield Finding(f"proteins_{measure.removesuffix('_error')}", measured, verdict, note)
 
     robust = accuracy(scores, "robust_error")
@@ -153,5 +166,8 @@ def structures(scores: pd.DataFrame, paper: BenTalTables, note: str) -> Iterator
     for claim, method, points, share in (("pairs_rsvm", "chance", 5, 0.5), ("pairs_svm", "nominal", 15, 0.6)):
         found, band = (leads[method] > points).mean(), _jackknife_band(leads[method], scores)
         yield Finding(
-            claim, f"{found:.0%} of {len(leads)} pairs; {_lead(*band)}", grade(found > share, band[1] > 0), note
+            claim,
+            f"{found:.0%} of {len(leads)} pairs; {_lead(*band)}",
+            grade_over(len(leads), found > share, band[1] > 0),
+            note,
         )

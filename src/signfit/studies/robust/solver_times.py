@@ -32,6 +32,12 @@ def solved_seconds(scores: pd.DataFrame, solver: str) -> pd.Series:
     return scores[(scores["status"] == SOLVED) & (scores["method"] == solver)].set_index("items")["seconds"]
 
 
+def overall_race(scores: pd.DataFrame) -> Race | None:
+    """The largest race over all numbers of base kernels."""
+    races = [race for _, own in scores.groupby("n_kernels") if (race := largest_race(own))]
+    return max(races, key=lambda race: race.items, default=None)
+
+
 def largest_race(scores: pd.DataFrame) -> Race | None:
     """The largest of those problems that FSS solved and on which the cone program ran."""
     fss, socp = solved_seconds(scores, "fss"), scores[scores["method"] == "socp"].set_index("items")

@@ -97,6 +97,16 @@ def accuracy(scores: pd.DataFrame, measure: str, rows: Sequence[str] = ("task",)
     return (100 - pooled_error(tuned, measure, [*rows, "method"])).round(9).unstack()[list(METHODS)]
 
 
+def under_reading(scores: pd.DataFrame, reading: str) -> pd.DataFrame:
+    """Results of release 0.1.0 have no column `reading`, and follow the printed one."""
+    return scores[scores["reading"] == reading] if "reading" in scores else scores
+
+
+def with_last_slope(scores: pd.DataFrame) -> pd.DataFrame:
+    """Results of release 0.1.0 have only the slope over the later stages."""
+    return scores if "last_slope" in scores else scores.assign(last_slope=scores["late_slope"])
+
+
 def by_method(percent: pd.Series) -> str:
     """`3.1% for the robust SVM and 9.0% for the nominal SVM`, for the methods that `percent` holds."""
     return listed(

@@ -40,6 +40,8 @@ def mean_pieces(run: Run[EpochTimeParameters]) -> pd.DataFrame:
         part.groupby("features")["pieces"].mean() for part in (epochs.query(q) for q in ("epoch == 1", "epoch > 1"))
     )
     counted = epochs.query("epoch > 1").groupby("features")["pieces"].sum() / max(run.params.max_epochs - 1, 1)
+    # A run that met the time cap has not converged.
+    counted = counted.mask(epochs["pieces"].isna().groupby(epochs["features"]).any())
     return pd.DataFrame({"first": first, "later": later, "counted": counted})
 
 

@@ -38,6 +38,7 @@ def build(run: Run[WhenSignsHelpParameters], page: Page) -> None:
         f"with {size:,.0f} training rows{_break_even(means['wrong_share'].mean())}."
     )
     held = f"Unless it is the one varied, there are {params.size} training rows, and C = {params.C:g}."
+    held += " Some data sets have settings of their own, which provenance.json lists." * bool(run.per_dataset)
     caption = (
         f"The gain in test ROC score from the signs, over {params.repeats} training sets, with 95% bands. "
         f"{held} In the "
@@ -53,7 +54,7 @@ def build(run: Run[WhenSignsHelpParameters], page: Page) -> None:
         "A third of each table is set aside, and is never trained or tested on. A sign is called right if it "
         "is that of "
         "the feature's weight in a logistic regression on those rows. Few users know their signs so well, so the right "
-        "signs show the most that can be gained. The bands cover the draw of the training rows, and not that "
+        "signs flatter the gain. The bands cover the draw of the training rows, and not that "
         "of the table."
     )
     about = {
@@ -94,6 +95,8 @@ def _break_even(mean_gains: pd.Series) -> str:
 def _answer(factor: str, table: pd.DataFrame) -> str:
     """At the first, the middle and the last value that every data set has."""
     values = table["gain"].unstack().dropna(axis=1).columns
+    if values.empty:
+        return "no value is common to them all."
     clauses = []
     for value in dict.fromkeys(values[[0, len(values) // 2, -1]]):
         own = table.xs(value, level=1)

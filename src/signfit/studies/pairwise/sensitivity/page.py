@@ -73,7 +73,7 @@ def build(run: Run[PairwiseSensitivityParameters], page: Page) -> None:
             page.text(
                 f"{published.explored_representations} representations were explored on subsamples before this "
                 "analysis "
-                "was fixed. The ones here are six of those, picked after a look at their results."
+                "was fixed. The ones here are among those, picked after a look at their results."
             )
         caption = f"Mean test ROC score over the tasks and {params.splits} splits, against λn.{warning} {about}"
         page.figure(f"variants_{dataset}", _figure(curves), caption, key=dataset == run.first)

@@ -62,7 +62,9 @@ def build(run: Run[RobustMethodsParameters], page: Page) -> None:
 
     about += f" {solver_note(params)}"
     caption = (
-        "Training time from a cold start, on the fits that every solver was given. The chance-constrained SVM runs "
+        "Training time without a warm start, on the fits that every solver was given. It leaves out the mean "
+        "and the range "
+        "of the base kernels, which all folds share. The chance-constrained SVM runs "
         f"from one starting point unless it says otherwise; the paper's ran from 100. {about}"
     )
     page.figure("training_time", _time_figure(scores, params), caption, key=times_lead)

@@ -30,6 +30,7 @@ from signfit.studies.robust.summary import (
     by_method,
     grid_note,
     report_solvers,
+    under_reading,
 )
 
 _PAPER_COLUMNS = {"socp": "USSVM (SOCP)", "fss": "USSVM (MN)", "chance": "RSVM", "nominal": "SVM"}
@@ -43,7 +44,7 @@ def build(run: Run[StructuresParameters], page: Page) -> None:
     published = run.figures(BenTalTables)
     for dataset in run.datasets:
         params, all_scores = run.params_for(dataset), run.only(dataset).scores
-        scores, compares_readings = all_scores[all_scores["reading"] == params.readings[0]], len(params.readings) > 1
+        scores, compares_readings = under_reading(all_scores, params.readings[0]), len(params.readings) > 1
         suffix = f"_{dataset}" if len(run.datasets) > 1 else ""
         protocol = "Leave-one-out" if params.folds is None else f"{params.folds}-fold cross-validation"
         about = (
