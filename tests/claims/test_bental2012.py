@@ -49,7 +49,7 @@ def methods(settings=None, **accuracies):
 
 def solvers(socp=20.0, rsvm=20.0, socp_errors=(0.1, 0.1), socp_status=(SOLVED, SOLVED)):
     """Two fits. FSS takes 1 s for each, and has a robust error of 0.1."""
-    results, plain = methods({"repeats": 2, "solver_repeats": 2}), ((0.1, 0.1), (SOLVED, SOLVED))
+    results, plain = methods({"repeats": 2, "solver_repeats": 2, "per_class": 50}), ((0.1, 0.1), (SOLVED, SOLVED))
     fits = {
         "robust_fss": (1, *plain),
         "robust_socp": (socp, socp_errors, socp_status),
