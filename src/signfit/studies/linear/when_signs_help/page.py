@@ -57,8 +57,9 @@ def build(run: Run[WhenSignsHelpParameters], page: Page) -> None:
         "signs flatter the gain. The bands cover the draw of the training rows, and not that "
         "of the table."
     )
+    names = {name: name + " (substitute)" * info.substitute for name, info in run.datasets.items()}
     about = {
-        "Data": [name + " (substitute)" * run.datasets[name].substitute for name in design.index],
+        "Data": design.index.map(names),
         "Signs": design["signs"],
         "Source": np.where(design["declared"], "declared", "the rows set aside"),
         "Of which wrong": design["wrong"],
@@ -71,7 +72,7 @@ def build(run: Run[WhenSignsHelpParameters], page: Page) -> None:
         baseline = run.scores.query("factor == @factor").pivot_table("conventional", "dataset", "value")
         page.table(
             factor,
-            frame.reset_index(names="Data"),
+            frame.rename(index=names).reset_index(names="Data"),
             "Mean gain in ROC score by "
             f"{_FACTORS[factor][0].lower() + _FACTORS[factor][1:] if factor != 'C' else 'C'}. {held}",
             formats=dict.fromkeys(frame, digits.gain),
@@ -81,7 +82,7 @@ def build(run: Run[WhenSignsHelpParameters], page: Page) -> None:
             caption = "The mean ROC score without signs, from which those gains start."
             page.table(
                 f"{factor}_baseline",
-                frame.reset_index(names="Data"),
+                frame.rename(index=names).reset_index(names="Data"),
                 caption,
                 formats=dict.fromkeys(frame, digits.score),
             )

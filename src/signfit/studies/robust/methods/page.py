@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter
 
 from signfit.report import digits
 from signfit.report.page import Page
@@ -100,5 +101,6 @@ def _time_figure(scores: pd.DataFrame, params: RobustMethodsParameters) -> Figur
     axis.set(
         xscale="log", xlabel="Mean CPU seconds a fit (synthetic data)", ylabel="Method", ylim=(len(present) - 0.4, -0.6)
     )
+    axis.xaxis.set_minor_formatter(NullFormatter())
     axis.margins(x=0.2)
     return figure
