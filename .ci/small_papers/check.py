@@ -14,4 +14,6 @@ for expected in ("demo_pairwise/index.html", "papers/bental2012.html", "</b> on 
     assert expected in front_page, expected
 for page in results.rglob("*.html"):
     for link in re.findall(r'(?:href|src)="(?!data:|#)([^"]+)"', page.read_text(encoding="utf-8")):
-        assert (page.parent / link).exists(), f"{page}: {link}"
+        file, _, anchor = link.partition("#")
+        assert (page.parent / file).exists(), f"{page}: {link}"
+        assert not anchor or f'id="{anchor}"' in (page.parent / file).read_text(encoding="utf-8"), f"{page}: {link}"
