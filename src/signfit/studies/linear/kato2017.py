@@ -11,7 +11,8 @@ from signfit.report.run import Run
 from signfit.report.statistics import is_clearly_positive
 from signfit.report.wording import listed
 from signfit.studies.linear.published import KatoFigures
-from signfit.studies.linear.sdca_rates.page import GAPS, mean_epochs
+from signfit.studies.linear.sdca_rates.page import mean_epochs
+from signfit.studies.linear.sdca_rates.parameters import GAPS
 from signfit.studies.linear.sign_gain import METRIC_NAMES, paired
 from signfit.studies.linear.solver_comparison.page import primal_gaps, solver_label
 from signfit.studies.pairwise.claims import judge_kato, pairwise_finding

@@ -18,7 +18,8 @@ from signfit.studies.linear.epoch_time.page import (
     time_ratios,
 )
 from signfit.studies.linear.published import NakajimaFigures
-from signfit.studies.linear.sdca_rates.page import GAPS, mean_epochs
+from signfit.studies.linear.sdca_rates.page import mean_epochs
+from signfit.studies.linear.sdca_rates.parameters import GAPS
 from signfit.studies.linear.sign_gain import paired, tested_by_size
 
 _SYNTHETIC = "Synthetic data, as in the paper, which states no loss, λ, signs or number of epochs."

@@ -47,7 +47,9 @@ def _both_scores(folds: pd.DataFrame) -> np.ndarray:
     return np.array([cross_validated(folds, method) for method in COMPARED])
 
 
-def _time_ratio(claim: str, potential: float, libsvm: float, published: float, cap: float, where: str = "") -> Finding:
+def _time_ratio(
+    claim: str, potential: float, libsvm: float, published: float, cap: float, where: str = "", needs_lead: bool = True
+) -> Finding:
     """Judge the P-SVM's time over libsvm's. A run over the cap still shows which is faster."""
     times = f"{where}P-SVM {seconds_text(potential)}, libsvm {seconds_text(libsvm)}"
     if np.isnan(potential) and np.isnan(libsvm):
@@ -55,9 +57,8 @@ def _time_ratio(claim: str, potential: float, libsvm: float, published: float, c
     ratio = np.nan_to_num(potential, nan=cap) / np.nan_to_num(libsvm, nan=cap)
     same_side = ratio > TIMING_NOISE if published > 1 else ratio < 1 / TIMING_NOISE
     bound = "above " if np.isnan(potential) else "below " if np.isnan(libsvm) else ""
-    # The claim on training says "about as long", so it alone allows a tie.
     close = not bound and 1 / _SAME_RATIO <= ratio / published <= _SAME_RATIO
-    close = close and (same_side or claim == "table1_training")
+    close = close and (same_side or not needs_lead)
     return Finding(claim, f"{times}; ratio {bound}{digits.ratio(ratio)}", grade(close, same_side))
 
 
@@ -82,7 +83,10 @@ def table1(tables: Tables, paper: Mapping[str, PublishedFit], cap: float) -> Ite
     yield Finding("table1_support", measured, _verdict(close.all() and same_order, same_order, *ours))
 
     published = paper["potential"].seconds / paper["libsvm"].seconds
-    yield _time_ratio("table1_training", fits["seconds"]["smo"], fits["seconds"]["libsvm"], published, cap)
+    # The paper calls the training times comparable, so a tie may pass.
+    yield _time_ratio(
+        "table1_training", fits["seconds"]["smo"], fits["seconds"]["libsvm"], published, cap, needs_lead=False
+    )
     if not fits.loc[list(COMPARED), "over_cap"].any():
         published, seconds = paper["potential"].test_seconds / paper["libsvm"].test_seconds, fits["test_seconds"]
         yield _time_ratio("table1_test", seconds["potential"], seconds["libsvm"], published, cap)

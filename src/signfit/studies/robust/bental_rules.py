@@ -12,12 +12,12 @@ from signfit.report.statistics import confidence_band, is_clearly_positive, t_qu
 from signfit.studies.base import CAPPED, SOLVED
 from signfit.studies.robust.kappa.parameters import KappaParameters
 from signfit.studies.robust.methods.parameters import RobustMethodsParameters
+from signfit.studies.robust.parameters import RESTARTED
 from signfit.studies.robust.published import BenTalTables, task_name
 from signfit.studies.robust.scaling.parameters import RobustScalingParameters
 from signfit.studies.robust.solver_times import beside_fss, largest_race, solved_seconds
 from signfit.studies.robust.summary import (
     POINTS,
-    RESTARTED,
     accuracy,
     pooled_error,
     solver_note,

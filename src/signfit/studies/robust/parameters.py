@@ -9,6 +9,8 @@ from signfit.studies.parameters import Job, Parameters, batches
 
 NoiseLaw = Literal["gaussian", "uniform", "beta"]
 Reading = Literal["printed", "rescaled", "single_rescaled"]
+RESTARTED = "chance_restarted"
+"""The `method` of the fits from `chance_starts` starting points."""
 Radius = Annotated[float, Field(ge=0, le=1e6)]
 Cost = Annotated[float, Field(gt=0, le=1e12)]
 KernelCount = Annotated[int, Field(ge=1, le=2000)]

@@ -16,7 +16,7 @@ from signfit.robust.prediction import ERRORS
 from signfit.robust.solvers.chance import CHANCE_TOL, ChanceProblem, mean_kernel_weights, solve_from_starts
 from signfit.studies.base import ABOVE_TOL, SOLVED, Row, generator
 from signfit.studies.robust.fits import Fit, Items, Split
-from signfit.studies.robust.parameters import Reading, SelectionParameters
+from signfit.studies.robust.parameters import RESTARTED, Reading, SelectionParameters
 from signfit.studies.robust.timing import timed_solve, warm_up
 
 METHODS = ("robust", "chance", "mean_kernel", "nominal")
@@ -104,7 +104,7 @@ def _other_solvers(
         found = solve_from_starts(problem, params.chance_starts, generator(params.seed))
         status = ABOVE_TOL if found.violation > CHANCE_TOL else SOLVED
         fit = Fit(found.coef, found.intercept, mean_kernel_weights(split.kernels.n_base))
-        yield _Outcome("chance_restarted", setting, status, time.process_time() - started, fit)
+        yield _Outcome(RESTARTED, setting, status, time.process_time() - started, fit)
 
 
 def _scored(split: Split, outcome: _Outcome, draws: np.ndarray, reading: Reading) -> Row:

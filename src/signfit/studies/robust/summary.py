@@ -12,7 +12,7 @@ from signfit.report.style import COLOURS
 from signfit.report.wording import listed
 from signfit.studies.base import SOLVED
 from signfit.studies.robust.methods.parameters import RobustMethodsParameters
-from signfit.studies.robust.parameters import SelectionParameters, SolverParameters, TrialParameters
+from signfit.studies.robust.parameters import RESTARTED, SelectionParameters, SolverParameters, TrialParameters
 
 METHODS = {
     "robust": "Robust SVM",
@@ -38,7 +38,6 @@ READINGS = {
     "rescaled": "At the training scale",
     "single_rescaled": "Single kernels, at the training scale",
 }
-RESTARTED = "chance_restarted"
 METHOD_COLOURS = dict(zip([*METHODS, *SOLVERS, RESTARTED], COLOURS, strict=False))
 _PAPERS_REPEATS, _PAPERS_PER_CLASS, _PAPERS_KERNELS = 10, 250, 200
 POINTS = digits.decimals(1)

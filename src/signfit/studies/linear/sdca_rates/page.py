@@ -10,8 +10,6 @@ from signfit.report.style import BLUE, VERMILION, legend_below, method_label, pa
 from signfit.studies.linear.objective_error import SIGN_SOURCES
 from signfit.studies.linear.sdca_rates.parameters import GAPS, SdcaRatesParameters
 
-__all__ = ["GAPS", "build", "mean_epochs"]
-
 _STYLES = {"conventional": (VERMILION, "--"), "sign_constrained": (BLUE, "-")}
 _SOLVERS = {"sdca": "Kato's SDCA", "exact_sdca": "Nakajima's SDCA"}
 

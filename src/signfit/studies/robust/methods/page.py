@@ -16,12 +16,12 @@ from signfit.report.style import (
 )
 from signfit.studies.base import SOLVED
 from signfit.studies.robust.methods.parameters import RobustMethodsParameters
+from signfit.studies.robust.parameters import RESTARTED
 from signfit.studies.robust.summary import (
     GLOSSARY,
     MEASURES,
     METHOD_COLOURS,
     METHODS,
-    RESTARTED,
     SOLVERS,
     accuracy,
     accuracy_bars,
