@@ -4,8 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from signfit.batch.inverses import ShiftedInverses
+from signfit.jit import kernel
 from signfit.linear.algebra.extrapolation import Extrapolation
-from signfit.pairwise.admm import Basis, Batch, run_admm
+from signfit.pairwise.admm import SIGN_PENALTY, Batch, run_admm
+from signfit.pairwise.deflated import Deflated
 
 # The constants were chosen on the yeast similarities.
 STEPS_A_ROUND = 10
@@ -15,6 +18,10 @@ TUNING_ROUNDS = 18
 """ρ is fixed after this many rounds at one C, since ADMM converges only once it is."""
 MIN_LOG_CHANGE, MAX_CHANGE = 0.3, 10
 """ρ ignores a change whose logarithm is smaller than the first, and moves by at most the second factor."""
+SHIFT_SLACK = 30.0
+"""A problem makes do with an inverse whose shift is within this factor of the one that it wants."""
+FIRST_SHIFT = 0.75
+"""As a share of the typical squared length of a row. It suits every C that is too large to hold the multipliers down."""
 SINGLE_PRECISION_TOL = 5e-4
 """The smallest gap that float32 reaches reliably."""
 
@@ -29,17 +36,18 @@ class Paths(NamedTuple):
 def solve_paths(X: np.ndarray, labels: np.ndarray, signs: np.ndarray, Cs: np.ndarray, tol: float) -> Paths:
     """`Cs` ascend. The results are not certified."""
     paths = Paths(*(np.zeros((len(labels), len(Cs), size)) for size in X.shape[::-1]))
-    basis = Basis(X, np.float32 if tol >= SINGLE_PRECISION_TOL else np.float64)
-    open_problems = np.argsort(signs.any(axis=1), kind="stable")
-    batch = _first_batch(X, basis, labels[open_problems], signs[open_problems], Cs[0])
+    dtype = np.float32 if tol >= SINGLE_PRECISION_TOL else np.float64
+    matrix, open_problems = Deflated(X, dtype), np.arange(len(labels))
+    inverses = ShiftedInverses(matrix.rest_gram, dtype, SHIFT_SLACK)
+    batch = _first_batch(matrix, inverses, labels, signs, _opposed_twins(X, labels), Cs)
     positions, rounds = np.zeros((2, len(labels)), int)
     histories = [Extrapolation() for _ in labels]
     while open_problems.size:
-        before, settings = batch.states(), np.hstack([batch.cost, batch.penalty])
-        coef, dual = run_admm(basis, batch, STEPS_A_ROUND)
+        before, settings = batch.states(), batch.settings()
+        coef, dual = run_admm(matrix, inverses, batch, STEPS_A_ROUND)
         rounds[open_problems] += 1
-        margins, bounds = batch.labels * (coef @ X.T), _dual_objectives(X, batch, dual)
-        _tune_penalty(batch, dual, rounds[open_problems])
+        margins, bounds = batch.labels * matrix.scores(coef), _dual_objectives(matrix, batch, dual)
+        batch.set_penalty(_tuned_penalty(batch, dual, rounds[open_problems]), inverses)
         for row, problem in enumerate(open_problems):
             # Once no multiplier is at its bound, the same point passes for every larger C.
             while positions[problem] < len(Cs):
@@ -52,7 +60,7 @@ def solve_paths(X: np.ndarray, labels: np.ndarray, signs: np.ndarray, Cs: np.nda
                 paths.weights[problem, positions[problem]] = stretch * coef[row]
                 paths.duals[problem, positions[problem]] = dual[row] + C * labels[problem] * opposed
                 positions[problem], rounds[problem] = positions[problem] + 1, 0
-        has_changed, after = (settings != np.hstack([batch.cost, batch.penalty])).any(axis=1), batch.states()
+        has_changed, after = (settings != batch.settings()).any(axis=1), batch.states()
         for row, problem in enumerate(open_problems):
             if has_changed[row]:
                 histories[problem] = Extrapolation()
@@ -64,46 +72,56 @@ def solve_paths(X: np.ndarray, labels: np.ndarray, signs: np.ndarray, Cs: np.nda
     return paths
 
 
-def _first_batch(X: np.ndarray, basis: Basis, labels: np.ndarray, signs: np.ndarray, C: float) -> Batch:
-    dtype, cost = basis.vectors.dtype, np.full((len(labels), 1), C)
-    # The median alone would be 0 for a matrix of low rank.
-    eigenvalues = np.sort(basis.eigenvalues)[-len(X) :]
-    typical_eigenvalue = max(float(np.median(eigenvalues)), 1e-6 * float(eigenvalues[:-1].mean()), 1e-100)
-    penalty = np.minimum(cost, 2 / typical_eigenvalue)
-    states = np.zeros(labels.shape, dtype), np.zeros(signs.shape, dtype)
-    return Batch(labels.astype(dtype), signs.astype(dtype), _opposed_twins(X, labels), cost, penalty, *states)
+def _first_batch(
+    X: Deflated, inverses: ShiftedInverses, labels: np.ndarray, signs: np.ndarray, opposed: np.ndarray, Cs: np.ndarray
+) -> Batch:
+    dtype, ones = X.rest.dtype, np.ones((len(labels), 1))
+    zeros = [np.zeros(shape, dtype) for shape in (labels.shape, signs.shape, signs.shape, labels.shape)]
+    batch = Batch(labels.astype(dtype), signs.astype(dtype), opposed, Cs[0] * ones, ones, ones, ones, ones, *zeros)
+    shift = max(1 / Cs[-1], FIRST_SHIFT * X.typical_square)
+    batch.set_penalty((1 + SIGN_PENALTY * signs.any(axis=1)[:, None]) / shift, inverses)
+    batch.score_state[:] = 0
+    return batch
 
 
-def _dual_objectives(X: np.ndarray, batch: Batch, dual: np.ndarray) -> np.ndarray:
+def _dual_objectives(X: Deflated, batch: Batch, dual: np.ndarray) -> np.ndarray:
     """Without the constant part of the opposed rows."""
-    coef = dual @ X
+    coef = X.pulls(dual)
     coef[coef * batch.signs < 0] = 0
     return np.sum(batch.labels * dual, axis=1) - 0.5 * np.sum(coef**2, axis=1)
 
 
-def _tune_penalty(batch: Batch, dual: np.ndarray, rounds: np.ndarray) -> None:
+def _tuned_penalty(batch: Batch, dual: np.ndarray, rounds: np.ndarray) -> np.ndarray:
     """ρ converts scores, which are near 1, into multipliers, so it follows their size."""
     sizes = np.array([np.median(np.abs(row[row != 0])) if row.any() else np.nan for row in dual])
-    wanted = np.where(np.isnan(sizes), batch.penalty[:, 0], 2 * sizes)[:, None]
-    is_settled = (rounds[:, None] > TUNING_ROUNDS) | (np.abs(np.log(wanted / batch.penalty)) < MIN_LOG_CHANGE)
-    wanted = np.clip(wanted, batch.penalty / MAX_CHANGE, batch.penalty * MAX_CHANGE)
-    batch.set_penalty(np.where(is_settled, batch.penalty, wanted))
+    wanted = np.where(np.isnan(sizes), batch.wanted_penalty[:, 0], 2 * sizes)[:, None]
+    is_settled = (rounds[:, None] > TUNING_ROUNDS) | (np.abs(np.log(wanted / batch.wanted_penalty)) < MIN_LOG_CHANGE)
+    wanted = np.clip(wanted, batch.wanted_penalty / MAX_CHANGE, batch.wanted_penalty * MAX_CHANGE)
+    return np.where(is_settled, batch.wanted_penalty, wanted)
 
 
+@kernel(fastmath={"reassoc"})
 def _best_stretch(coef: np.ndarray, margins: np.ndarray, C: float, tol: float) -> tuple[float, float]:
     """At large C, lengthening w a little is far cheaper than its tiny margin violations."""
-    stretches = 1 + tol * np.linspace(0, 0.5, 11)
-    losses = np.maximum(1 - np.outer(stretches, margins[margins < 1]), 0).sum(axis=1)
-    objectives = 0.5 * stretches**2 * (coef @ coef) + C * losses
-    return float(stretches[objectives.argmin()]), float(objectives.min())
+    violated, square = margins[margins < 1], np.sum(coef * coef)
+    best, least = 1.0, np.inf
+    for step in range(11):
+        stretch, loss = 1 + tol * step / 20, 0.0
+        for margin in violated:
+            loss += max(1 - stretch * margin, 0.0)
+        objective = 0.5 * stretch**2 * square + C * loss
+        if objective < least:
+            best, least = stretch, objective
+    return best, least
 
 
 def _opposed_twins(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """For each problem, mark as many positive as negative members of each set of identical rows."""
-    twins: dict[bytes, list[int]] = {}
-    for index, row in enumerate(X):
-        twins.setdefault(row.tobytes(), []).append(index)
     opposed = np.zeros(labels.shape, dtype=bool)
+    twins: dict[bytes, list[int]] = {}
+    _, sums, counts = np.unique(X.sum(axis=1), return_inverse=True, return_counts=True)
+    for index in np.flatnonzero(counts[sums] > 1).tolist():
+        twins.setdefault(X[index].tobytes(), []).append(index)
     for members in (np.array(members) for members in twins.values() if len(members) > 1):
         for marks, signs in zip(opposed, labels[:, members], strict=True):
             pairs = min(np.sum(signs > 0), np.sum(signs < 0))

@@ -1,15 +1,16 @@
 """ADMM for several targets along a grid of ε, on one dense matrix. Arrays hold one target a row.
 
-Its linear step (Q + ρ)⁻¹ is diagonal in the eigenvectors of Q whatever the target, ε and ρ are, so one decomposition
-serves all. That pays where the supports are so large that the default solver would work on most of Q for every fit.
+Its linear step solves with Q + ρ whatever the target and ε are, so a few inverses serve all. That pays where the
+supports are so large that the default solver would work on most of Q for every fit.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg import eigh
 
-from signfit.linear.algebra.batch_step import aligned, linear_step
+from signfit.batch.inverses import ShiftedInverses
+from signfit.batch.tiled import TiledMatrix
+from signfit.jit import kernel
 from signfit.potential.active_set import run_active_set
 from signfit.potential.design import DenseDesign
 from signfit.potential.memory import most_entries
@@ -22,10 +23,12 @@ _LARGE_SUPPORT_BELOW = 0.1
 """A share of the ε that selects nothing."""
 _SMALLEST_TOL = 1e-4
 _STEPS_A_ROUND, _MOST_ROUNDS = 10, 20
-_RELAXATION, _SMALLEST_PENALTY = 1.7, 0.07
+_RELAXATION = 1.8
+_PENALTIES, _FIRST_PENALTY = np.array([0.07, 0.55, 4.0]), 4.0
+"""The values of ρ. Each that is used costs an inverse. Q has ones on its diagonal, so they need no scale."""
 # ADMM creeps along the differences of nearly equal columns, so each round solves for this many of them exactly.
-_LOOKALIKES = 128
-# Q, its eigenvectors and their workspace, in float64 matrices of Q's size.
+_LOOKALIKES = 192
+# Q, its copies and its inverses, in float64 matrices of Q's size.
 _MATRICES_HELD = 4
 
 Paths = Sequence[Sequence[Problem]]
@@ -54,7 +57,7 @@ def solve_paths(design: DenseDesign, paths: Paths, tol: float) -> np.ndarray:
     found = np.zeros((*epsilons.shape, design.n_columns))
     rows, (positions, rounds) = np.arange(len(paths)), np.zeros((2, len(paths)), int)
     alpha, multiplier, gradient = np.zeros(correlations.shape), np.zeros(correlations.shape), -correlations
-    penalty = np.ones((len(paths), 1))
+    penalty = np.full((len(paths), 1), _FIRST_PENALTY)
     while rows.size:
         epsilon = epsilons[rows, positions[rows], None]
         for row in range(len(rows)):
@@ -62,9 +65,9 @@ def solve_paths(design: DenseDesign, paths: Paths, tol: float) -> np.ndarray:
                 multiplier[row] = np.clip(-gradient[row], -epsilon[row], epsilon[row])
             # ρ converts weights into multipliers, which are of the size of ε.
             if rounds[rows[row]] <= 1 and (sizes := np.abs(alpha[row][alpha[row] != 0])).size:
-                penalty[row] = max(epsilon[row, 0] / np.median(sizes), _SMALLEST_PENALTY)
+                penalty[row] = _PENALTIES[np.abs(np.log(_PENALTIES * np.median(sizes) / epsilon[row])).argmin()]
         alpha, multiplier = gram.take_steps(alpha, multiplier, gradient, epsilon, penalty)
-        gradient = alpha @ gram.matrix - correlations[rows]
+        gradient = gram.matrix.times(alpha) - correlations[rows]
         gram.solve_lookalikes(alpha, multiplier, gradient, epsilon)
         rounds[rows] += 1
         losses = (squares[rows] + np.einsum("ij,ij->i", alpha, gradient - correlations[rows])) / 2
@@ -85,32 +88,50 @@ def _gaps(alpha: np.ndarray, gradient: np.ndarray, losses: np.ndarray, epsilon: 
     return slack / (losses + penalties)
 
 
+@kernel(fastmath=True)
+def _threshold(
+    origin: np.ndarray,
+    gradient: np.ndarray,
+    change: np.ndarray,
+    epsilons: np.ndarray,
+    penalties: np.ndarray,
+    alpha: np.ndarray,
+    multiplier: np.ndarray,
+    pull: np.ndarray,
+) -> None:
+    """The proximal step after the linear one has reached `origin + change`. It updates the last three in place."""
+    for row in range(len(alpha)):
+        epsilon, penalty = epsilons[row], penalties[row]
+        for j in range(alpha.shape[1]):
+            relaxed = alpha[row, j] + _RELAXATION * (origin[row, j] + change[row, j] - alpha[row, j])
+            state = multiplier[row, j] + penalty * relaxed
+            multiplier[row, j] = min(max(state, -epsilon), epsilon)
+            alpha[row, j] = (state - multiplier[row, j]) / penalty
+            pull[row, j] = penalty * (alpha[row, j] - origin[row, j]) - multiplier[row, j] - gradient[row, j]
+
+
 class _Gram:
-    """Q, with its eigenvectors in single precision and the columns that are most like another."""
+    """Q, with its inverses in single precision and the columns that are most like another."""
 
     def __init__(self, matrix: np.ndarray) -> None:
-        self.matrix, single = matrix, matrix.astype(np.float32)
+        self.matrix, single = TiledMatrix(matrix, symmetric=True), matrix.astype(np.float32)
         likeness = np.abs(single)
         np.fill_diagonal(likeness, 0)
         self._lookalikes = np.sort(np.argsort(likeness.max(axis=1), kind="stable")[-_LOOKALIKES:])
         self._lookalike_rows = matrix[self._lookalikes]
         self._lookalike_block = np.ascontiguousarray(self._lookalike_rows[:, self._lookalikes])
-        self._values, vectors = eigh(single.T, driver="evd", overwrite_a=True, check_finite=False)
-        self._vectors = aligned(vectors.T, np.float32)
+        self._inverses = ShiftedInverses(matrix.astype, np.float32, slack=1.0)
 
     def take_steps(
         self, alpha: np.ndarray, multiplier: np.ndarray, gradient: np.ndarray, epsilon: np.ndarray, penalty: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Only the change from `alpha` is computed in single precision, so its rounding errors shrink with it."""
-        vectors, ones = self._vectors, np.ones_like(self._values)
-        inverse, origin = (1 / (self._values + penalty)).astype(np.float32), alpha
+        shifts, moved, multiplier = self._inverses.nearest(penalty[:, 0]), alpha.copy(), multiplier.copy()
+        pull = (-multiplier - gradient).astype(np.float32)
         for _ in range(_STEPS_A_ROUND):
-            pull = penalty * (alpha - origin) - multiplier - gradient
-            change, _ = linear_step(vectors, ones, vectors, inverse, pull, pull[:0], 0)
-            state = multiplier + penalty * (alpha + _RELAXATION * (origin + change - alpha))
-            multiplier = np.clip(state, -epsilon, epsilon)
-            alpha = (state - multiplier) / penalty
-        return alpha, multiplier
+            change = self._inverses.times(pull, shifts)
+            _threshold(alpha, gradient, change, epsilon[:, 0].copy(), shifts, moved, multiplier, pull)
+        return moved, multiplier
 
     def solve_lookalikes(
         self, alpha: np.ndarray, multiplier: np.ndarray, gradient: np.ndarray, epsilon: np.ndarray

@@ -1,0 +1,1 @@
+"""Dense algebra for a few dozen problems that share one large matrix."""
