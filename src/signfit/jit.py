@@ -20,6 +20,8 @@ def _package_stamp(package: str) -> bytes:
         source = path.read_bytes()
         if b"signfit.jit" in source or b"numba" in source:
             digest.update(source)
+        if b"signfit.lanes" in source:
+            digest.update((_ROOT / "lanes.py").read_bytes())
     return digest.digest()
 
 

@@ -18,7 +18,7 @@ from signfit.potential.optimality import Penalty
 from signfit.potential.path import epsilon_path
 from signfit.potential.problem import Problem, certify
 from signfit.potential.smo import Variant, solve_smo
-from signfit.potential.smo_steps import Variable, pair_minimum
+from signfit.potential.smo_pairs import Variable, pair_minimum
 from signfit.potential.working_set import solve_working_set
 
 SHAPES = ["tall", "wide", "duplicates", "constant", "indefinite"]

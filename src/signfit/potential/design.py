@@ -12,8 +12,8 @@ from signfit.potential.memory import DEFAULT_LIMIT, check_size
 
 # A column whose spread is this small beside its mean holds only rounding errors, which scaling would magnify.
 _CONSTANT_BELOW = 16 * float(np.finfo(np.float64).eps)
-# `cross` gathers about this many entries at a time (16 MiB), from at least this many samples.
-_ENTRIES_PER_SLICE, _FEWEST_SAMPLES_PER_SLICE = 2**21, 512
+# `cross` gathers about this many entries at a time (2 MiB), from at least this many samples.
+_ENTRIES_PER_SLICE, _FEWEST_SAMPLES_PER_SLICE = 2**18, 512
 # Strips of this many columns keep the transposition and the normalisation in the processor's cache.
 _STRIP = 64
 
@@ -51,6 +51,10 @@ class Design(ABC):
     def cross(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         """The block Q[left, right] of Q = KᵀK."""
 
+    def gram_row(self, index: int) -> np.ndarray:
+        """A whole row of Q."""
+        return self.correlate(self.take(np.array([index]))[0])
+
     @cached_property
     def svd(self) -> SingularValues:
         """The decomposition of K, cut at the numerical rank. Only plain least squares needs it."""
@@ -60,7 +64,34 @@ class Design(ABC):
         return SingularValues(left[:, kept], values[kept], right[kept])
 
 
-class DenseDesign(Design):
+class StoredDesign(Design):
+    """A design that can lay out its columns as dense vectors."""
+
+    @abstractmethod
+    def stored(self, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """An array, and those of its rows that hold the chosen columns. Do not write to it."""
+
+    def combine(self, alpha: np.ndarray) -> np.ndarray:
+        total, used = np.zeros(self.n_samples), np.flatnonzero(alpha)
+        add_rows(total, *self.stored(used), alpha[used])
+        return total
+
+    def take(self, indices: np.ndarray) -> np.ndarray:
+        columns, places = self.stored(indices)
+        return columns[places]
+
+    def cross(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        width = max(_FEWEST_SAMPLES_PER_SLICE, _ENTRIES_PER_SLICE // (len(left) + len(right)))
+        (_, left_places), (columns, right_places) = self.stored(left), self.stored(right)
+        block = np.zeros((len(left), len(right)))
+        for start in range(0, self.n_samples, width):
+            rows = columns[left_places, start : start + width]
+            # BLAS halves the work when both operands are one array.
+            block += rows @ (rows if right is left else columns[right_places, start : start + width]).T
+        return block
+
+
+class DenseDesign(StoredDesign):
     """Column j of K is the row `columns[j]`. Fill it with `set_columns`."""
 
     def __init__(self, n_samples: int, n_columns: int, memory_limit: float) -> None:
@@ -78,24 +109,13 @@ class DenseDesign(Design):
     def correlate(self, vector: np.ndarray) -> np.ndarray:
         return self.columns @ vector
 
-    def combine(self, alpha: np.ndarray) -> np.ndarray:
-        total = np.zeros(self.n_samples)
-        add_rows(total, self.columns, np.arange(self.n_columns), alpha)
-        return total
-
-    def take(self, indices: np.ndarray) -> np.ndarray:
-        return self.columns[indices]
+    def stored(self, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.columns, indices
 
     def cross(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         if right is left and np.array_equal(left, np.arange(self.n_columns)):
             return self.columns @ self.columns.T
-        width = max(_FEWEST_SAMPLES_PER_SLICE, _ENTRIES_PER_SLICE // (len(left) + len(right)))
-        block = np.zeros((len(left), len(right)))
-        for start in range(0, self.n_samples, width):
-            rows = self.columns[left, start : start + width]
-            # BLAS halves the work when both operands are one array.
-            block += rows @ (rows if right is left else self.columns[right, start : start + width]).T
-        return block
+        return super().cross(left, right)
 
 
 class SparseDesign(Design):

@@ -10,12 +10,16 @@ from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from signfit.potential.design import DenseDesign, Design
 from signfit.potential.memory import DEFAULT_LIMIT, check_size
+from signfit.potential.rbf_design import RbfDesign, suits_raw_values
 
 KERNEL_NAMES = ("rbf", "linear", "poly", "polynomial", "sigmoid")
 # A strip has about this many entries (512 KiB), so that it stays in the cache while it is normalised.
 _ENTRIES_PER_STRIP, _FEWEST_ROWS = 2**16, 8
 # With many features the matrix product dominates, and it runs faster on a taller strip.
 _ROWS_FOR_BLAS = 256
+# A smaller kernel matrix is read from the processor's cache, so storing half of it gains little.
+_FEWEST_SAMPLES_TO_HALVE = 800
+_PROBED_COLUMNS = 16
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,13 @@ def kernel_design(kernel: Kernel, samples: Any, memory_limit: float = DEFAULT_LI
     n_samples = samples.shape[0]
     remedy = "Use fewer samples, or pass the kernel values against a subset of them with kernel=None"
     check_size("The kernel matrix", n_samples, n_samples, memory_limit, remedy)
+    if kernel.function == "rbf" and n_samples >= _FEWEST_SAMPLES_TO_HALVE and not sparse.issparse(samples):
+        probe = kernel.matrix(samples, samples[:: n_samples // _PROBED_COLUMNS])
+        if suits_raw_values(probe.mean(axis=0), probe.var(axis=0)):
+            halved = RbfDesign(samples, kernel.gamma, memory_limit)
+            if halved.is_accurate:
+                return halved
+            del halved
     design = DenseDesign(n_samples, n_samples, memory_limit)
     for start, values in kernel.strips(samples, samples):
         design.set_columns(start, values)

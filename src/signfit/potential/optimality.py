@@ -33,15 +33,20 @@ def soft_threshold(unpenalised: float, penalty: Penalty) -> float:
     return np.sign(unpenalised) * min(max(abs(unpenalised) - penalty.epsilon, 0.0), penalty.C)
 
 
+@kernel(inline="always")
+def violation(value: float, gradient: float, penalty: Penalty) -> float:
+    """The steepest feasible descent rate of one variable."""
+    epsilon, C = penalty
+    upwards = -gradient - (epsilon if value >= 0 else -epsilon)
+    downwards = gradient - (epsilon if value <= 0 else -epsilon)
+    return max(upwards if value < C else 0.0, downwards if value > -C else 0.0, 0.0)
+
+
 @kernel
 def violations(alpha: np.ndarray, gradient: np.ndarray, penalty: Penalty, out: np.ndarray) -> int:
-    """Fill `out` with the steepest feasible descent rate of each variable; return the index of the largest."""
-    epsilon, C = penalty
+    """Fill `out` with each variable's violation; return the index of the largest."""
     for j in range(len(alpha)):
-        value = alpha[j]
-        upwards = -gradient[j] - (epsilon if value >= 0 else -epsilon)
-        downwards = gradient[j] - (epsilon if value <= 0 else -epsilon)
-        out[j] = max(upwards if value < C else 0.0, downwards if value > -C else 0.0, 0.0)
+        out[j] = violation(alpha[j], gradient[j], penalty)
     return first_largest(out)
 
 

@@ -123,7 +123,7 @@ class _State:
             grown = np.empty((int(capacity), size))
             grown[: self.n_rows] = self.arrays.rows
             self.arrays = self.arrays._replace(rows=grown)
-        self.arrays.rows[self.n_rows] = self.design.correlate(self.design.take(np.array([index]))[0])
+        self.arrays.rows[self.n_rows] = self.design.gram_row(index)
         self.arrays.slots[index] = self.n_rows
         self.n_rows += 1
 

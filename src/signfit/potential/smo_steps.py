@@ -7,7 +7,9 @@ import numpy as np
 from signfit.jit import kernel
 from signfit.potential.active_set import minimise_small_block
 from signfit.potential.design import add_rows
-from signfit.potential.optimality import Block, Penalty, first_largest, soft_threshold, violations
+from signfit.potential.optimality import Block, Penalty, soft_threshold
+from signfit.potential.smo_pairs import Variable, choose_partner, pair_minimum, partner_scratch
+from signfit.potential.smo_scans import CHUNK, drop_zeros, move_gradient, worst_violator
 
 # Why `take_steps` returned. A value from 0 up is the index of a row of Q that it needs.
 CONVERGED, BLOCK_DUE, PAUSED = -1, -2, -3
@@ -16,8 +18,6 @@ STEPS, PARTNER, RECENT_STEPS, RECENT_CHANGED, RECENT_BOXED = range(5)
 # The paper's b_c, b_n and b_f, which say when a block update is due.
 MOST_BOXED, MOST_CHANGED, STEPS_PER_CHANGED = 4, 21, 3
 _CHANGED, _BOXED = 1, 2
-# For duplicate columns, 1 − q² is 0. This floor sends the first of the two variables to an edge of its box.
-_SMALLEST_DETERMINANT = 1e-12
 
 
 class Variant(NamedTuple):
@@ -39,54 +39,7 @@ class SmoArrays(NamedTuple):
     counters: np.ndarray
 
 
-class Variable(NamedTuple):
-    alpha: float
-    gradient: float
-
-
-@kernel(inline="always")
-def pair_minimum(violator: Variable, partner: Variable, q: float, penalty: Penalty) -> tuple[float, float]:
-    """The new (α_i, α_k) for a violator i: the exact minimum over a box on which neither changes its sign."""
-    alpha_i, gradient_i = violator
-    alpha_k, gradient_k = partner
-    epsilon, C = penalty
-    up_i = alpha_i > 0 if alpha_i != 0 else gradient_i < 0
-    low_i, high_i = (0.0, C) if up_i else (-C, 0.0)
-    slope_i = gradient_i + (epsilon if up_i else -epsilon)
-    # At α_k = 0 the better sign is the one in which the objective falls after a single step on i.
-    alone = min(max(alpha_i - slope_i, low_i), high_i) - alpha_i
-    up_k = alpha_k > 0 if alpha_k != 0 else gradient_k + q * alone < 0
-    low_k, high_k = (0.0, C) if up_k else (-C, 0.0)
-    slope_k = gradient_k + (epsilon if up_k else -epsilon)
-    # Eq. 22 and three clips cover the paper's cases A to F.
-    new_i = min(max(alpha_i + (slope_k * q - slope_i) / max(1.0 - q * q, _SMALLEST_DETERMINANT), low_i), high_i)
-    new_k = min(max(alpha_k - slope_k - q * (new_i - alpha_i), low_k), high_k)
-    return min(max(alpha_i - slope_i - q * (new_k - alpha_k), low_i), high_i), new_k
-
-
-# These run at every step, and take only the arrays that they use: numba counts references to all that it is passed.
-@kernel
-def _choose_partner(
-    i: int, row: np.ndarray, alpha: np.ndarray, gradient: np.ndarray, penalty: Penalty, step_sizes: np.ndarray
-) -> int:
-    """Eq. 26 on the clipped steps."""
-    violator = Variable(alpha[i], gradient[i])
-    for k in range(len(alpha)):
-        new_i, new_k = pair_minimum(violator, Variable(alpha[k], gradient[k]), row[k], penalty)
-        step_sizes[k] = max(abs(new_i - violator.alpha), abs(new_k - alpha[k]))
-    step_sizes[i] = 0.0
-    return first_largest(step_sizes)
-
-
-@kernel(fastmath={"contract"})
-def _move(j: int, value: float, row: np.ndarray, alpha: np.ndarray, gradient: np.ndarray) -> None:
-    change = value - alpha[j]
-    alpha[j] = value
-    for k in range(len(row)):
-        gradient[k] += change * row[k]
-
-
-@kernel
+@kernel(_nrt=False)
 def _mark(j: int, is_boxed: bool, marks: np.ndarray, counters: np.ndarray) -> None:
     if marks[j] == 0:
         marks[j] = _CHANGED
@@ -132,10 +85,14 @@ def take_steps(
     """
     penalty, variant = Penalty(*plain_penalty), Variant(*plain_variant)
     rows, slots, alpha, gradient, marks, counters = arrays
-    scratch = np.empty(len(alpha))
+    support, peaks = np.empty(len(alpha) + 1, np.uint64), np.full(len(alpha) // CHUNK + 1, np.inf)
+    for j in range(len(alpha)):
+        support[j] = j
+    count, scratch = len(alpha), partner_scratch(len(alpha))
     while counters[STEPS] < last_step:
-        i = violations(alpha, gradient, penalty, scratch)
-        if scratch[i] <= threshold:
+        count = drop_zeros(support, count, alpha)
+        i, worst = worst_violator(alpha, gradient, penalty, support[:count], peaks)
+        if worst <= threshold:
             return CONVERGED
         if slots[i] < 0:
             return i
@@ -145,7 +102,8 @@ def take_steps(
             # A partner that was chosen before its row had to be fetched is not searched for again.
             k = counters[PARTNER]
             if k < 0:
-                k = _choose_partner(i, row, alpha, gradient, penalty, scratch)
+                k = choose_partner(i, row, alpha, gradient, penalty, scratch)
+        partner_change, partner_row = 0.0, row
         if k == i:
             new_i = soft_threshold(alpha[i] - gradient[i], penalty)
         else:
@@ -155,9 +113,15 @@ def take_steps(
                 if slots[k] < 0:
                     counters[PARTNER] = k
                     return k
-                _move(k, new_k, rows[slots[k]], alpha, gradient)
+                partner_change, partner_row = new_k - alpha[k], rows[slots[k]]
+                support[count] = k
+                count += alpha[k] == 0
+                alpha[k] = new_k
                 _mark(k, abs(new_k) == penalty.C, marks, counters)
-        _move(i, new_i, row, alpha, gradient)
+        move_gradient(gradient, new_i - alpha[i], row, partner_change, partner_row, peaks)
+        support[count] = i
+        count += alpha[i] == 0
+        alpha[i] = new_i
         _mark(i, abs(new_i) == penalty.C, marks, counters)
         counters[PARTNER] = -1
         counters[STEPS] += 1
@@ -170,4 +134,6 @@ def take_steps(
             if not changed_only:
                 return BLOCK_DUE
             _update_changed(arrays, penalty)
+            # A move by nothing renews the peaks.
+            move_gradient(gradient, 0.0, row, 0.0, row, peaks)
     return PAUSED

@@ -6,7 +6,7 @@ import numpy as np
 
 from signfit.potential.active_set import run_active_set
 from signfit.potential.column_descent import ColumnBlock, run_column_descent
-from signfit.potential.design import DenseDesign
+from signfit.potential.design import StoredDesign
 from signfit.potential.gram import GramCache
 from signfit.potential.gram_descent import run_gram_descent
 from signfit.potential.optimality import Block, Penalty, is_free
@@ -51,7 +51,7 @@ def solve_working_set(
             return Solution(alpha, certify(problem, alpha), passes=1)
 
     cache = cache or GramCache(design)
-    columns = design.columns if isinstance(design, DenseDesign) else None
+    columns = design if isinstance(design, StoredDesign) else None
     alpha = np.zeros(design.n_columns) if start is None else start.copy()
     certificate = certify(problem, alpha)
     best_objective, best_gap, idle, passes = certificate.objective, certificate.gap, 0, 0
@@ -67,7 +67,7 @@ def solve_working_set(
             and size > _SMALL_BLOCK
             and (sweeps := cache.cost(chosen) / size / _PRODUCTS_PER_STEP) > _FEWEST_SWEEPS
         ):
-            part = ColumnBlock(columns, chosen, alpha[chosen], certificate.residual.copy())
+            part = ColumnBlock(*columns.stored(chosen), alpha[chosen], certificate.residual.copy())
             # At any slower rate, computing the block of Q is the cheaper way to `tol`, from here on.
             if not run_column_descent(part, penalty, threshold, slowest_rate=reduction ** (1 / sweeps)):
                 columns = None
