@@ -18,8 +18,9 @@ from signfit.report.claims import NOT_RUN
 from signfit.report.published import paper_file, read_paper
 from signfit.studies.cpu_cap import Timed, run_capped
 from signfit.studies.potential.knebel2008 import finding, judge
-from signfit.studies.potential.methods import METHODS
-from signfit.studies.potential.task import load_task
+from signfit.studies.potential.methods import METHODS, fit_libsvm, fit_libsvm_for_scores
+from signfit.studies.potential.parameters import LibsvmParameters
+from signfit.studies.potential.task import Task, load_task
 from signfit.studies.registry import protocol_of
 
 PAPER = "knebel2008"
@@ -157,7 +158,7 @@ def test_a_method_over_the_cap_is_not_run_on_as_many_items_again(cv_size, valida
     sizes = []
 
     def cap_libsvm_from_60_items(call, *_):
-        if call.func is METHODS["libsvm"]:
+        if call.func in (METHODS["libsvm"], fit_libsvm_for_scores):
             sizes.append(len(call.args[0]))
             if sizes[-1] >= 60:
                 return None
@@ -182,3 +183,16 @@ def test_the_linear_optimum_scores_as_libsvm_does(uncapped):
     optimum = run.tables["folds"].query("method == 'linear_optimum'")
     assert optimum["accuracy"].tolist() == pytest.approx(expected)
     assert optimum["duality_gap"].max() <= 1e-3 and max(expected) < 1
+
+
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_matrix])
+@pytest.mark.parametrize("kernel", ["rbf", "poly", "dyadic"])
+def test_libsvm_gives_the_same_model_from_a_kernel_matrix(kernel, layout):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(90, 60)) * (rng.random((90, 60)) < 0.2)
+    task, params = (
+        Task("toy", "y", layout(X[:70]), X[:70, :9].sum(axis=1), False, None),
+        LibsvmParameters(kernel=kernel),
+    )
+    plain, quick = fit_libsvm(task, params), fit_libsvm_for_scores(task, params)
+    np.testing.assert_allclose(quick.predict(layout(X[70:])), plain.predict(layout(X[70:])), atol=5e-3)

@@ -118,21 +118,22 @@ def table2(scores: pd.DataFrame, paper: Mapping[str, PublishedVariant], cap: flo
 
     yield _pairs("table2_blocks", blocks_win(scores, cap), "faster with blocks")
     if paper[FULL_SMO].q_rows < paper["smo++-"].q_rows / 2:
-        counts = [(q_rows[f"smo{dual}{block}+"], q_rows[f"smo{dual}{block}-"]) for dual, block in _OTHER_SWITCHES]
-        wins = [on < off for on, off in counts if not np.isnan(on + off)]
-        found, cut = _pairs("table2_annealing", wins, "fewer rows with annealing"), q_rows["smo++-"] / q_rows[FULL_SMO]
-        if found.verdict != NOT_RUN:
-            is_large = cut >= paper["smo++-"].q_rows / paper[FULL_SMO].q_rows / 2
-            measured = f"{found.measured}; {digits.ratio.or_else('unknown')(cut)} times fewer in the full SMO"
-            found = Finding(found.claim_id, measured, grade(all(wins) and is_large, sum(wins) > len(wins) / 2))
-        yield found
+        yield _annealing(q_rows, paper["smo++-"].q_rows / paper[FULL_SMO].q_rows)
 
 
-def _pairs(claim: str, wins: list[bool], what: str) -> Finding:
+def _annealing(q_rows: pd.Series, published_cut: float) -> Finding:
+    counts = [(q_rows[f"smo{dual}{block}+"], q_rows[f"smo{dual}{block}-"]) for dual, block in _OTHER_SWITCHES]
+    wins, cut = [on < off for on, off in counts if not np.isnan(on + off)], q_rows["smo++-"] / q_rows[FULL_SMO]
+    size = f"; {digits.ratio.or_else('unknown')(cut)} times fewer in the full SMO"
+    return _pairs("table2_annealing", wins, "fewer rows with annealing", size, is_large=cut >= published_cut / 2)
+
+
+def _pairs(claim: str, wins: list[bool], what: str, size: str = "", is_large: bool = True) -> Finding:
+    """`size` words the size of the effect, and `is_large` says whether it matches the paper's."""
     if not wins:
         return Finding(claim, f"every pair {OVER_CAP}", NOT_RUN)
-    measured = f"{what} in {sum(wins)} of the {len(wins)} pairs that the cap leaves comparable"
-    return Finding(claim, measured, grade(all(wins), sum(wins) > len(wins) / 2))
+    measured = f"{what} in {sum(wins)} of the {len(wins)} pairs that the cap leaves comparable{size}"
+    return Finding(claim, measured, grade(all(wins) and is_large, sum(wins) > len(wins) / 2))
 
 
 def largest_shared_size(scores: pd.DataFrame, paper: PublishedScaling) -> SharedSize | None:

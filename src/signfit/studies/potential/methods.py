@@ -1,6 +1,7 @@
 """The three methods of the Potential SVM studies, each fitted under the time cap."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -11,8 +12,10 @@ from sklearn.svm import SVC, SVR
 from signfit.errors import InputError
 from signfit.potential.design import dyadic_design
 from signfit.potential.estimators import PotentialSVC, PotentialSVR
-from signfit.potential.kernels import kernel_design, make_kernel
+from signfit.potential.kernels import Kernel, kernel_design, make_kernel
+from signfit.potential.memory import DEFAULT_LIMIT, most_entries
 from signfit.potential.problem import Problem, Solution
+from signfit.potential.rbf_design import RbfDesign
 from signfit.potential.smo import Variant, solve_smo
 from signfit.studies.base import Row
 from signfit.studies.cpu_cap import Timed, run_capped
@@ -24,6 +27,11 @@ TIMING_RUNS = 25
 _DEFAULT_EPSILON_SHARE = 0.1
 # The time cap ends a slow run, not a count of steps.
 UNLIMITED_PASSES = 10**9
+# From this many features on, libsvm spends most of its time on kernel values, which it computes one by one.
+_MANY_FEATURES = 50
+_LARGEST_PRECOMPUTED_GIB = 0.75
+# BLAS on all entries beats a sparse product from about this share of non-zeros.
+_DENSE_PRODUCT_ABOVE = 0.05
 _NO_FIGURES = dict.fromkeys(["seconds", "support", "q_rows", "steps", "duality_gap"], np.nan)
 
 
@@ -58,20 +66,56 @@ def fit_potential(task: Task, params: PotentialParameters) -> PotentialSVC | Pot
     ).fit(task.features, task.target)
 
 
-def fit_libsvm(task: Task, params: LibsvmParameters) -> SVC | SVR:
+def _libsvm(task: Task, params: LibsvmParameters, kernel: str) -> SVC | SVR:
     options = {
         "gamma": params.gamma or "scale",
         "degree": params.degree,
         "coef0": params.coef0,
-        "kernel": "linear" if params.kernel == "dyadic" else params.kernel,
+        "kernel": kernel,
         "cache_size": params.libsvm_cache_mb,
     }
     if task.is_classification:
-        model = SVC(C=params.libsvm_C or 1.0, **options)
-    else:
-        C = params.libsvm_C or float(task.target.std()) or 1.0
-        model = SVR(C=C, epsilon=_epsilon(params.libsvm_epsilon, task), **options)
-    return model.fit(task.features, task.target)
+        return SVC(C=params.libsvm_C or 1.0, **options)
+    C = params.libsvm_C or float(task.target.std()) or 1.0
+    return SVR(C=C, epsilon=_epsilon(params.libsvm_epsilon, task), **options)
+
+
+def _libsvm_kernel(params: LibsvmParameters) -> str:
+    return "linear" if params.kernel == "dyadic" else params.kernel
+
+
+def fit_libsvm(task: Task, params: LibsvmParameters) -> SVC | SVR:
+    return _libsvm(task, params, _libsvm_kernel(params)).fit(task.features, task.target)
+
+
+@dataclass(frozen=True)
+class _PrecomputedLibsvm:
+    model: SVC | SVR
+    kernel: Kernel
+    training: Any
+
+    @property
+    def support_(self) -> np.ndarray:
+        return self.model.support_
+
+    def predict(self, features: Any) -> np.ndarray:
+        return self.model.predict(self.kernel.matrix(self.training, _for_products(features)).T)
+
+
+def _for_products(features: Any) -> Any:
+    is_full = sparse.issparse(features) and features.nnz > _DENSE_PRODUCT_ABOVE * np.prod(features.shape)
+    return features.toarray() if is_full else features
+
+
+def fit_libsvm_for_scores(task: Task, params: LibsvmParameters) -> SVC | SVR | _PrecomputedLibsvm:
+    """The model of `fit_libsvm`, from a kernel matrix where that is quicker. Its time says nothing about libsvm."""
+    room = most_entries(min(_LARGEST_PRECOMPUTED_GIB, params.memory_limit))
+    if task.features.shape[1] < _MANY_FEATURES or len(task) ** 2 > room:
+        return fit_libsvm(task, params)
+    features = _for_products(task.features)
+    kernel = make_kernel(_libsvm_kernel(params), params.gamma or "scale", params.degree, params.coef0, features)
+    model = _libsvm(task, params, "precomputed").fit(kernel.matrix(features, features).T, task.target)
+    return _PrecomputedLibsvm(model, kernel, features)
 
 
 METHODS: dict[str, Callable[[Task, LibsvmParameters], Any]] = {
@@ -106,16 +150,17 @@ def cross_validate(task: Task, params: LibsvmParameters, capped_at: Mapping[str,
 
     `capped_at` has the sizes at which methods are known to be over the cap. They are not run on as many items again.
     """
-    methods, metric = ["potential", "libsvm"], "accuracy" if task.is_classification else "mse"
+    methods = {"potential": fit_potential, "libsvm": fit_libsvm_for_scores}
+    metric = "accuracy" if task.is_classification else "mse"
     for split, (training, test) in enumerate(task.folds(params)):
-        for method in methods.copy():
+        for method, fit_method in list(methods.items()):
             fit = None
             if len(training) < (capped_at or {}).get(method, np.inf):
-                fit = time_under_cap(partial(METHODS[method], training, params), task, params, most_runs=1)
+                fit = time_under_cap(partial(fit_method, training, params), task, params, most_runs=1)
             row = {"task": task.name, "split": split, "method": method, "test_items": len(test), **fit_columns(fit)}
             row |= {"metric": metric, "mse": np.nan, "accuracy": np.nan}
             if fit is None:
-                methods.remove(method)
+                del methods[method]
             else:
                 errors = fit.value.predict(test.features) - test.target
                 row[metric] = float(np.mean(errors == 0) if task.is_classification else np.mean(errors**2))
@@ -129,3 +174,6 @@ def warm_up() -> None:
     PotentialSVR(None).fit(matrix, target)
     PotentialSVR(None).fit(sparse.csr_array(matrix), target)
     PotentialSVR(None, solver="smo").fit(matrix[:, :30], target)
+    halved = RbfDesign(matrix[:40, :2], 1.0, DEFAULT_LIMIT)
+    halved.gram_row(0)
+    halved.correlate(halved.combine(np.ones(40)))
