@@ -61,7 +61,7 @@ class KernelSet:
 
     def products(self, coef: np.ndarray) -> np.ndarray:
         """(1 + L, n): each kernel times `coef`, the nominal one first."""
-        return _products(self.nominal, self.packed, coef)
+        return np.concatenate(([self.nominal @ coef], triangle_products(self.packed, coef)))
 
     def subset(self, rows: np.ndarray) -> "KernelSet":
         first, second = np.tril_indices(len(rows))
@@ -159,22 +159,32 @@ def _weighted_sum(packed: np.ndarray, eta: np.ndarray) -> np.ndarray:
 
 
 @kernel(fastmath=True)
-def _products(nominal: np.ndarray, packed: np.ndarray, coef: np.ndarray) -> np.ndarray:
-    n = len(coef)
-    products = np.zeros((1 + len(packed), n))
-    for i in range(n):
-        own = coef[i]
-        if own != 0:
-            for j in range(n):
-                products[0, j] += own * nominal[i, j]
-    for k in range(len(packed)):
-        target = products[1 + k]
+def triangle_products(packed: np.ndarray, coef: np.ndarray) -> np.ndarray:
+    """(len(packed), n): each packed symmetric matrix times `coef`, in the precision of `coef`."""
+    n, count, number = len(coef), len(packed), coef.dtype.type
+    products = np.zeros((count + 3, n), coef.dtype)
+    # Reading four matrices side by side doubles what one core draws from memory. The last one fills up its group.
+    for k in range(0, count, 4):
+        second, third, fourth = min(k + 1, count - 1), min(k + 2, count - 1), min(k + 3, count - 1)
+        out0, out1, out2, out3 = products[k], products[k + 1], products[k + 2], products[k + 3]
         for i in range(n):
-            start = i * (i + 1) // 2
-            row, own = packed[k, start : start + i + 1], coef[i]
-            total = own * row[i]
+            start, own = i * (i + 1) // 2, coef[i]
+            row0, row1 = packed[k, start:], packed[second, start:]
+            row2, row3 = packed[third, start:], packed[fourth, start:]
+            sum0 = sum1 = sum2 = sum3 = number(0)
             for j in range(i):
-                total += row[j] * coef[j]
-                target[j] += row[j] * own
-            target[i] += total
-    return products
+                entry0, entry1, entry2, entry3 = number(row0[j]), number(row1[j]), number(row2[j]), number(row3[j])
+                other = coef[j]
+                sum0 += entry0 * other
+                sum1 += entry1 * other
+                sum2 += entry2 * other
+                sum3 += entry3 * other
+                out0[j] += entry0 * own
+                out1[j] += entry1 * own
+                out2[j] += entry2 * own
+                out3[j] += entry3 * own
+            out0[i] = sum0 + number(row0[i]) * own
+            out1[i] = sum1 + number(row1[i]) * own
+            out2[i] = sum2 + number(row2[i]) * own
+            out3[i] = sum3 + number(row3[i]) * own
+    return products[:count]

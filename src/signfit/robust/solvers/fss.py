@@ -1,13 +1,15 @@
 """The paper's solver: mirror-prox in stages, with the distance scale R halved from one stage to the next."""
 
 import math
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import eigvalsh
 
 from signfit.robust.certificate import Certified, certify, certify_feasible
+from signfit.robust.incremental_products import IncrementalProducts
 from signfit.robust.problem import Problem, coef_bounds
 from signfit.robust.projection import project_unit_ball, project_zero_sum
 
@@ -16,12 +18,15 @@ _GAP_FALL_PER_STAGE = 4
 # A safe step lengthens the next by this factor; an unsafe one is halved and tried again.
 _STEP_GROWTH, _LARGEST_STEP_SCALE = 1.1, 1e12
 _MOST_POWER_ITERATIONS, _POWER_TOL = 200, 1e-4
+# Base kernels of more bytes than this outgrow a core's share of the cache, so that a pass waits for memory.
+_CACHED_BYTES = 16_000_000
 
 
 class Progress(NamedTuple):
     """The state after one extragradient step."""
 
     model: Certified
+    """On large kernels its bounds are close estimates, until it has been through `certify`."""
     passes: int
     ends_stage: bool
 
@@ -37,14 +42,14 @@ class _Point(NamedTuple):
 
 
 class _SaddleProblem:
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+    def __init__(self, problem: Problem, products: Callable[[np.ndarray], np.ndarray]) -> None:
+        self.problem, self._products = problem, products
         self.bounds = coef_bounds(problem.labels, problem.C)
         self.passes = 0
 
     def point(self, x: np.ndarray, coef: np.ndarray) -> _Point:
         problem = self.problem
-        products = problem.kernels.products(coef)
+        products = self._products(coef)
         self.passes += 1
         scores = products[0] + problem.kappa * (x @ products[1:])
         return _Point(x, coef, products, problem.kappa / 2 * (products[1:] @ coef), problem.labels - scores)
@@ -71,29 +76,43 @@ class _Average:
         share = weight / self.weight
         self.x = self.x + share * (point.x - self.x)
         self.coef = self.coef + share * (point.coef - self.coef)
-        self.products = self.products + share * (point.products - self.products)
+        # Earlier models hold the old array, so one new one is needed, and no more.
+        change = point.products - self.products
+        change *= share
+        self.products = np.add(change, self.products, out=change)
 
 
-def solve_fss(problem: Problem, tol: float, max_passes: int, printed: bool = False) -> tuple[Certified, int]:
-    """Return the best model found and the passes over the kernels."""
+def solve_fss(
+    problem: Problem, tol: float, max_passes: float, printed: bool = False, deadline: float = math.inf
+) -> tuple[Certified, int]:
+    """Return the best model found and the passes over the kernels. `deadline` is a value of `time.process_time`."""
     steps = printed_steps(problem) if printed else adaptive_steps(problem)
     best, passes, _ = next(steps)
-    while best.gap > tol and passes + 2 < max_passes:
+    checks = 0
+    while True:
+        must_stop = passes + checks + 2 >= max_passes or time.process_time() >= deadline
+        if must_stop or best.gap <= tol:
+            best, checks = certify(problem, best.coef, best.eta), checks + 1
+            if must_stop or best.gap <= tol:
+                return best, passes + checks
         model, passes, _ = next(steps)
         if model.gap < best.gap:
             best = model
-    return certify(problem, best.coef, best.eta), passes + 1
 
 
 def adaptive_steps(problem: Problem) -> Iterator[Progress]:
     """Local constants and a backtracked step scale. A stage ends when its certified gap has fallen far enough."""
-    saddle = _SaddleProblem(problem)
-    eta = problem.uniform_weights()
-    matrix = problem.kernels.effective(eta)
-    saddle.passes += 1
+    kernels, eta = problem.kernels, problem.uniform_weights()
+    matrix = kernels.effective(eta)
     coef_curvature = _largest_eigenvalue(matrix) or 1 / problem.C
-    coef = project_zero_sum(problem.labels / (matrix.diagonal().mean() or coef_curvature), *saddle.bounds)
+    start = problem.labels / (matrix.diagonal().mean() or coef_curvature)
     del matrix
+    is_large = kernels.packed.nbytes > _CACHED_BYTES
+    saddle = _SaddleProblem(
+        problem, IncrementalProducts(kernels, eta, coef_curvature) if is_large else kernels.products
+    )
+    saddle.passes += 1
+    coef = project_zero_sum(start, *saddle.bounds)
     here = saddle.point(eta / (problem.kappa or 1.0), coef)
     model = saddle.model(here)
     yield Progress(model, saddle.passes, False)
@@ -133,7 +152,7 @@ def _step_is_safe(origin: _Point, middle: _Point, end: _Point, x_step: float, co
 
 def printed_steps(problem: Problem) -> Iterator[Progress]:
     """The constants of §5.3 and the stage lengths of eq. 16. With a singular K̄ the first stage never ends."""
-    kernels, saddle = problem.kernels, _SaddleProblem(problem)
+    kernels, saddle = problem.kernels, _SaddleProblem(problem, problem.kernels.products)
     largest = max((_largest_eigenvalue(kernels.base(index)) for index in range(kernels.n_base)), default=0.0)
     if largest == 0:
         raise ValueError("The printed step sizes need a base kernel that is not zero. Use fss_steps='adaptive'.")

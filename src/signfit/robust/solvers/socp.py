@@ -67,6 +67,8 @@ class ConeProgram:
                 solver="CLARABEL",
                 max_iter=max_iterations,
                 max_threads=1,
+                # The cones' rows form no supernodes, so the plain factorisation is the faster one.
+                direct_solve_method="qdldl",
                 accept_unknown=True,
                 tol_gap_abs=accuracy,
                 tol_gap_rel=accuracy,
@@ -83,8 +85,13 @@ class ConeProgram:
 
 
 def _factor(matrix: np.ndarray) -> sparse.csr_array:
-    """F with FᵀF = matrix, by pivoted Cholesky: half of it is zero, and it has no more rows than the rank."""
+    """F with FᵀF = matrix, by Cholesky's method: half of it is zero, and it has no more rows than the rank."""
     triangle, order, rank, _ = lapack.dpstrf(matrix)
+    if rank == len(matrix):
+        # Without pivoting, all the factors share one pattern, which Clarabel eliminates faster.
+        unpivoted, failed = lapack.dpotrf(matrix)
+        if not failed:
+            return sparse.csr_array(unpivoted)
     factor = np.zeros((max(rank, 1), len(matrix)))
     factor[:rank, order - 1] = np.triu(triangle[:rank])
     return sparse.csr_array(factor)

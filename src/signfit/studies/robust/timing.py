@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from signfit.robust.certificate import Certified, certify
+from signfit.robust.certificate import Certified
+from signfit.robust.incremental_products import IncrementalProducts
 from signfit.robust.kernel_set import KernelSet
 from signfit.robust.problem import Problem
 from signfit.robust.solvers.chance import ChanceProblem, entry_statistics, solve_chance
-from signfit.robust.solvers.fss import adaptive_steps, solve_fss
+from signfit.robust.solvers.fss import solve_fss
 from signfit.robust.solvers.newton import solve_newton
 from signfit.robust.solvers.socp import socp_is_installed, solve_socp
 from signfit.robust.synthetic import synthetic_problem
@@ -39,7 +40,9 @@ def timed_solve(solver: str, problem: Problem, params: SolverParameters) -> Solv
             return SolverOutcome("not run: more kernel entries than socp_max_entries")
         return _capped_socp(problem, tol, cap)
     started = time.process_time()
-    model = solve_newton(problem, tol)[0] if solver == "auto" else _capped_fss(problem, tol, started + cap)
+    model, _ = (
+        solve_newton(problem, tol) if solver == "auto" else solve_fss(problem, tol, np.inf, deadline=started + cap)
+    )
     seconds = time.process_time() - started
     return SolverOutcome(CAPPED if solver == "fss" and model.gap > tol else _status(model, tol), seconds, model)
 
@@ -51,6 +54,7 @@ def warm_up(dtype: np.dtype, with_socp: bool) -> None:
     problem = Problem(KernelSet(kernels.nominal, kernels.packed.astype(dtype)), labels, 1.0, 1.0, 2.0)
     solve_newton(problem, 1e-10)
     solve_fss(problem, 1e-2, 10)
+    IncrementalProducts(problem.kernels, problem.uniform_weights(), 1.0)(labels)
     solve_chance(ChanceProblem(entry_statistics(problem.kernels), labels, C=1.0, epsilon=0.1), np.zeros(len(labels)))
     if with_socp and socp_is_installed():
         solve_socp(problem, 1e-2)
@@ -58,14 +62,6 @@ def warm_up(dtype: np.dtype, with_socp: bool) -> None:
 
 def _status(model: Certified, tol: float) -> str:
     return SOLVED if model.gap <= tol else ABOVE_TOL
-
-
-def _capped_fss(problem: Problem, tol: float, deadline: float) -> Certified:
-    steps = adaptive_steps(problem)
-    best = next(steps).model
-    while best.gap > tol and time.process_time() < deadline:
-        best = min(best, next(steps).model, key=lambda model: model.gap)
-    return certify(problem, best.coef, best.eta)
 
 
 def _capped_socp(problem: Problem, tol: float, cap: float) -> SolverOutcome:

@@ -1,0 +1,74 @@
+"""The kernels' products along a sequence of nearby points, from a quarter of the memory traffic.
+
+K v = K v₀ + K (v − v₀). The first term is exact, and the anchor v₀ moves up every few passes. The second term is small,
+so a copy of K with 8 bits an entry serves for it, and its error vanishes as the points converge.
+"""
+
+import numpy as np
+
+from signfit.jit import kernel
+from signfit.robust.kernel_set import KernelSet, triangle_products
+
+_LEVELS = 127
+# The anchor moves before the error could shift a gradient step by more than this share of its length.
+_ALLOWED_DRIFT = 0.02
+_MOST_PASSES_PER_ANCHOR = 64
+
+
+class IncrementalProducts:
+    """Stands in for `kernels.products`, in a gradient method on K(η) whose largest eigenvalue is `curvature`."""
+
+    def __init__(self, kernels: KernelSet, eta: np.ndarray, curvature: float) -> None:
+        n, count = kernels.size, 1 + kernels.n_base
+        self._kernels, self._curvature, self._weights = kernels, curvature, np.concatenate(([1.0], eta))
+        self._levels = np.empty((count, n * (n + 1) // 2), np.int8)
+        self._units, self._diagonals = np.empty(count), np.empty((count, n))
+        nominal = kernels.nominal[np.tri(n, dtype=bool)].astype(kernels.packed.dtype, copy=False)
+        for index, triangle in enumerate((nominal, *kernels.packed)):
+            self._units[index] = _quantise(triangle, self._levels[index], self._diagonals[index])
+        self._anchor, self._at_anchor = np.zeros(n), np.zeros((count, n))
+        self._interval, self._passes = 1, 0
+
+    def __call__(self, coef: np.ndarray) -> np.ndarray:
+        move = coef - self._anchor
+        # Dividing by the largest entry keeps the move within the range of single precision.
+        size = np.abs(move).max() or 1.0
+        rounded = triangle_products(self._levels, (move / size).astype(np.float32))
+        products = _add_move(self._at_anchor, size * self._units, rounded, self._diagonals, move)
+        self._passes += 1
+        if self._passes < self._interval:
+            return products
+        self._anchor, self._at_anchor, self._passes = coef, self._kernels.products(coef), 0
+        drift = np.linalg.norm(self._weights @ (products - self._at_anchor))
+        # The error grows with each pass since the anchor, and a step divides it by the curvature.
+        affordable = _ALLOWED_DRIFT * self._curvature * np.linalg.norm(move) / drift if drift > 0 else np.inf
+        self._interval = int(min(affordable, 2 * self._interval, _MOST_PASSES_PER_ANCHOR)) or 1
+        return self._at_anchor
+
+
+@kernel(fastmath=True)
+def _quantise(triangle: np.ndarray, levels: np.ndarray, diagonal: np.ndarray) -> float:
+    """Round to whole multiples of the unit that is returned. The diagonal, often far larger, is kept apart."""
+    largest = triangle.dtype.type(0)
+    for i in range(len(diagonal)):
+        row = triangle[i * (i + 1) // 2 :]
+        for j in range(i):
+            largest = max(largest, abs(row[j]))
+    per_unit = _LEVELS / largest if largest > 1e-300 else 0.0
+    for i in range(len(diagonal)):
+        row, rounded = triangle[i * (i + 1) // 2 :], levels[i * (i + 1) // 2 :]
+        for j in range(i):
+            rounded[j] = np.int32(np.rint(per_unit * row[j]))
+        diagonal[i], rounded[i] = row[i], 0
+    return largest / _LEVELS
+
+
+@kernel(fastmath=True)
+def _add_move(
+    at_anchor: np.ndarray, units: np.ndarray, rounded: np.ndarray, diagonals: np.ndarray, move: np.ndarray
+) -> np.ndarray:
+    products = np.empty(at_anchor.shape)
+    for k in range(len(units)):
+        for i in range(len(move)):
+            products[k, i] = at_anchor[k, i] + units[k] * rounded[k, i] + diagonals[k, i] * move[i]
+    return products
