@@ -5,6 +5,7 @@ from robust_reference import random_stack
 from signfit.robust.certificate import certify
 from signfit.robust.incremental_products import IncrementalProducts
 from signfit.robust.kernel_set import KernelSet
+from signfit.robust.kernel_subset import KernelSubset, by_pair
 from signfit.robust.problem import Problem
 from signfit.robust.solvers import fss
 from signfit.robust.synthetic import synthetic_problem
@@ -16,6 +17,22 @@ def test_products_equal_those_of_the_full_matrices(n_base, dtype):
     stack = random_stack(0, 37, 7, "gaussian")[0][:, :, : 1 + n_base].astype(dtype)
     coef = np.random.default_rng(0).normal(size=37)
     np.testing.assert_allclose(KernelSet.from_stack(stack).products(coef), (coef @ stack).T, atol=1e-12)
+
+
+@pytest.mark.parametrize("size", [1, 6, 19, 20, 21])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_subset_equals_the_slices_of_the_stack(size, dtype):
+    kernels, rng = KernelSet.from_stack(random_stack(0, 40, 5, "gaussian")[0].astype(dtype)), np.random.default_rng(0)
+    stack, (rows, others) = kernels.to_stack(), np.split(rng.permutation(40), [size])
+    subset, own = KernelSubset(kernels.nominal, by_pair(kernels), rows), stack[np.ix_(rows, rows)]
+    coefs, eta = rng.normal(size=(3, size)) * (rng.random((3, size)) < [[0.2], [0.6], [1]]), rng.random(5)
+    for weights in (eta, 3 * eta, 0 * eta, eta + 1e-9, eta[::-1].copy()):
+        np.testing.assert_allclose(subset.effective(weights), own @ [1, *weights], rtol=1e-13)
+    for coef in coefs:
+        np.testing.assert_allclose(subset.products(coef), (coef @ own).T, atol=1e-12)
+    expected = np.einsum("fj,ijk->fik", coefs, stack[np.ix_(others, rows)])
+    np.testing.assert_allclose(subset.responses(others, coefs), expected, atol=1e-12)
+    np.testing.assert_array_equal(kernels.subset(rows).to_stack(), own)
 
 
 @pytest.mark.parametrize("scale", [1e-60, 1.0, 1e60])

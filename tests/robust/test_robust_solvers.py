@@ -5,7 +5,7 @@ from robust_reference import full_coef, primal_optimum, random_stack
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
-from signfit.robust.certificate import certify
+from signfit.robust.certificate import best_intercept, certify
 from signfit.robust.classifier import RobustKernelSVC
 from signfit.robust.kernel_set import KernelSet
 from signfit.robust.problem import Problem
@@ -103,6 +103,16 @@ def test_an_early_stop_warns_and_its_gap_still_holds(options, remedy):
         model = RobustKernelSVC(**options).fit(stack, labels)
     assert 0 < 1 - primal_optimum(stack, labels, 1, 2, 1) / model.objective_ <= model.duality_gap_
     assert model.n_iter_ <= options["max_iter"]
+
+
+def test_the_intercept_lies_midway_between_the_middle_kinks():
+    rng = np.random.default_rng(0)
+    for n in range(2, 200):
+        positives = rng.integers(1, n)
+        labels, scores = rng.permutation(np.where(np.arange(n) < positives, 1.0, -1.0)), rng.normal(size=n).round(n % 3)
+        intercept, loss = best_intercept(scores, 2.0, labels)
+        assert intercept == np.sort(labels - 2 * scores)[positives - 1 : positives + 1].mean()
+        assert loss == pytest.approx(np.maximum(1 - labels * (2 * scores + intercept), 0).sum())
 
 
 def test_printed_stages_meet_the_papers_bound_where_its_assumptions_hold():

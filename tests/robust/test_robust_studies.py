@@ -56,7 +56,7 @@ def test_the_grids_shortcuts_give_the_estimators_fits():
     draws = sample_weights(3, 2, 2, 20, np.random.default_rng(0))
     for method, models in peers.items():
         fits = split.fit_grid(method, costs, [0.1, 0.4], params)
-        for fit, wrong, (model, mix) in zip(fits, split.mistakes(method, fits, draws), models, strict=True):
+        for fit, wrong, (model, mix) in zip(fits, split.predict(fits).mistakes(draws), models, strict=True):
             scores = model.fit(train @ mix, known).decision_function(test @ mix)
             np.testing.assert_allclose(test @ fit.weights @ fit.coef + fit.intercept, scores, atol=2e-3)
             votes = np.sign([test @ [1, *eta] @ fit.coef + fit.intercept for eta in draws])
@@ -183,7 +183,7 @@ def test_each_reading_equals_its_transcription(method, reading):
     items = Items(KernelSet.from_stack(np.dstack([centre, bases])), labels.astype(float), plain)
     split, draws = Split(items, np.arange(30, 90)), sample_weights(3, 2, 2, 21, np.random.default_rng(0))
     fits = split.fit_grid(method, [10.0, 0.5], [0.3], params_of("robust_methods", kappa=2))
-    for fit, wrong in zip(fits, split.mistakes(method, fits, draws, reading=reading), strict=True):
+    for fit, wrong in zip(fits, split.predict(fits).mistakes(draws, reading=reading), strict=True):
         size = 1 if reading == "printed" else fit.weights.sum()
         tested = {
             "printed": [centre + bases @ eta for eta in draws],
@@ -209,7 +209,7 @@ def test_the_nominal_svm_trains_on_the_unperturbed_kernel_and_its_nominal_rule_u
     peer = SVC(kernel="precomputed", C=10, tol=1e-8).fit(plain[:30, :30], labels[:30])
     on_plain, on_centre = ((peer.predict(kernel[30:, :30]) != labels[30:]).tolist() for kernel in (plain, centre))
     assert on_plain != on_centre
-    assert split.mistakes("nominal", fits, np.zeros((1, 3)))[0, :, :2].T.tolist() == [on_plain, on_centre]
+    assert split.predict(fits).mistakes(np.zeros((1, 3)))[0, :, :2].T.tolist() == [on_plain, on_centre]
 
 
 def few_items():
@@ -233,7 +233,7 @@ def test_each_reading_is_tuned_as_if_it_were_alone():
 @pytest.mark.parametrize(("starts", "solvers", "restarted"), [(4, ["fss"], 3), (1, ["fss"], 0), (4, [], 0)])
 def test_chance_starts_repeats_the_chosen_fit_where_the_solvers_run(starts, solvers, restarted, monkeypatch):
     points, solve = [], chance.solve_chance
-    # The grid holds its own reference to the solver, so only the restarts come through here.
+    # The grid has a solver of its own, so only the restarts come through here.
     monkeypatch.setattr(chance, "solve_chance", lambda *given: points.append(given[1].copy()) or solve(*given))
     params = params_of("robust_methods", C=[1, 10], epsilon=[0.1, 0.4], chance_starts=starts, tol=0.01)
     scores = pd.DataFrame(nested_scores(*few_items(), params, solvers)).query("tuned_for == 'robust_error'")

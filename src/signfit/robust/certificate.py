@@ -36,43 +36,73 @@ def certify(problem: Problem, coef: np.ndarray, eta: np.ndarray) -> Certified:
 
 def certify_feasible(problem: Problem, coef: np.ndarray, eta: np.ndarray, products: np.ndarray) -> Certified:
     """The bounds at a feasible point whose `products` are known."""
-    labels, C = problem.labels, problem.C
-    quadratic_forms = products @ coef
-    scores = products[0] + eta @ products[1:]
-    square, total = float(coef @ scores), float(coef @ labels)
-    worst = quadratic_forms[0] + problem.kappa * norm(quadratic_forms[1:], problem.q)
-    lower = total - worst / 2
+    forms, scores = products @ coef, products[0] + eta @ products[1:]
+    worst = forms[0] + problem.kappa * norm(forms[1:], problem.q)
+    scale, intercept, lower, upper = _bounds(coef, scores, worst, problem.labels, problem.C)
+    if scale != 1:
+        coef, products = scale * coef, scale * products
+    return Certified(coef, intercept, eta, lower, upper, products)
 
-    intercept, loss = best_intercept(scores, labels)
+
+@kernel
+def _bounds(
+    coef: np.ndarray, scores: np.ndarray, worst: float, labels: np.ndarray, C: float
+) -> tuple[float, float, float, float]:
+    """The multiple of `coef` to return, its intercept, and both bounds. `worst` is the largest vᵀK(η)v over all η."""
+    square = total = 0.0
+    for i in range(len(coef)):
+        square += coef[i] * scores[i]
+        total += coef[i] * labels[i]
+    lower = total - worst / 2
+    intercept, loss = best_intercept(scores, 1.0, labels)
     upper = square / 2 + C * loss
     # Where C is far above α, the hinge loss of a margin that is short by a rounding error can dominate the objective.
     # Scaling the model up until no margin is short then gives a better bound.
     scale = _separating_scale(scores, coef, labels, C)
     if scale > 0:
-        scaled_intercept, loss = best_intercept(scale * scores, labels)
-        if (scaled := scale**2 * square / 2 + C * loss) < upper:
-            lower = max(lower, scale * total - scale**2 * worst / 2)
-            return Certified(scale * coef, scaled_intercept, eta, lower, scaled, scale * products)
-    return Certified(coef, intercept, eta, lower, upper, products)
-
-
-def best_intercept(scores: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
-    """The midpoint of the intercepts that minimise the total hinge loss, and that loss."""
-    kinks = labels - scores
-    kinks.sort()
-    return _intercept_and_loss(scores, labels, kinks)
+        scaled_intercept, loss = best_intercept(scores, scale, labels)
+        scaled = scale * scale * square / 2 + C * loss
+        if scaled < upper:
+            return scale, scaled_intercept, max(lower, scale * total - scale * scale * worst / 2), scaled
+    return 1.0, intercept, lower, upper
 
 
 @kernel
-def _intercept_and_loss(scores: np.ndarray, labels: np.ndarray, kinks: np.ndarray) -> tuple[float, float]:
-    positives = 0
-    for label in labels:
-        positives += label > 0
-    intercept = (kinks[positives - 1] + kinks[positives]) / 2
+def best_intercept(scores: np.ndarray, scale: float, labels: np.ndarray) -> tuple[float, float]:
+    """The midpoint of the intercepts that minimise the total hinge loss of `scale` × `scores`, and that loss."""
+    kinks, positives = np.empty(len(labels)), 0
+    for i in range(len(labels)):
+        kinks[i] = labels[i] - scale * scores[i]
+        positives += labels[i] > 0
+    intercept = _between_ranks(kinks, positives)
     loss = 0.0
     for i in range(len(labels)):
-        loss += max(1 - labels[i] * (scores[i] + intercept), 0.0)
+        loss += max(1 - labels[i] * (scale * scores[i] + intercept), 0.0)
     return intercept, loss
+
+
+@kernel
+def _between_ranks(values: np.ndarray, count: int) -> float:
+    """Midway between the `count` smallest values and the rest, by Hoare's selection. It reorders `values`."""
+    low, high, rank = 0, len(values) - 1, min(count, len(values) - 1)
+    while low < high:
+        pivot, i, j = values[(low + high) // 2], low, high
+        while i <= j:
+            while values[i] < pivot:
+                i += 1
+            while values[j] > pivot:
+                j -= 1
+            if i <= j:
+                values[i], values[j] = values[j], values[i]
+                i, j = i + 1, j - 1
+        if j < rank:
+            low = i
+        if i > rank:
+            high = j
+    below = values[0]
+    for i in range(count):
+        below = max(below, values[i])
+    return (below + values[rank]) / 2
 
 
 @kernel

@@ -55,35 +55,29 @@ class KernelSet:
 
     def effective(self, eta: np.ndarray) -> np.ndarray:
         """K(η) = K̄ + Σ η_l K_l."""
+        if not eta.any():
+            return self.nominal.copy()
         matrix = self.weighted_sum(eta)
         matrix += self.nominal
         return matrix
 
     def products(self, coef: np.ndarray) -> np.ndarray:
         """(1 + L, n): each kernel times `coef`, the nominal one first."""
-        return np.concatenate(([self.nominal @ coef], triangle_products(self.packed, coef)))
+        nominal = (self.nominal @ coef)[None]
+        return np.concatenate((nominal, triangle_products(self.packed, coef))) if self.n_base else nominal
 
     def subset(self, rows: np.ndarray) -> "KernelSet":
         first, second = np.tril_indices(len(rows))
-        packed = np.empty((self.n_base, len(first)), self.packed.dtype)
-        _gather(self.packed, _positions(rows[first], rows[second]), packed)
+        packed = self.packed.take(packed_positions(rows[first], rows[second]), axis=1)
         return KernelSet(self.nominal[np.ix_(rows, rows)], packed)
-
-    def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """float64 (1 + L, rows, columns)."""
-        block = np.empty((1 + self.n_base, len(rows), len(columns)))
-        block[0] = self.nominal[np.ix_(rows, columns)]
-        positions = _positions(rows[:, None], columns[None, :]).ravel()
-        _gather(self.packed, positions, block[1:].reshape(self.n_base, len(positions)))
-        return block
 
     def to_stack(self) -> np.ndarray:
         """(n, n, 1 + L), as the estimators take it."""
-        everything = np.arange(self.size)
-        return np.ascontiguousarray(np.moveaxis(self.block(everything, everything), 0, 2))
+        return np.stack([self.nominal, *map(self.unpack, self.packed)], axis=-1)
 
 
-def _positions(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def packed_positions(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Where the entries between these items lie in a packed triangle."""
     row = np.maximum(first, second)
     return row * (row + 1) // 2 + np.minimum(first, second)
 
@@ -135,14 +129,6 @@ def _unpack(triangle: np.ndarray, n: int) -> np.ndarray:
             for i in range(max(band, j), stop):
                 matrix[i, j] = matrix[j, i] = triangle[i * (i + 1) // 2 + j]
     return matrix
-
-
-@kernel
-def _gather(packed: np.ndarray, positions: np.ndarray, out: np.ndarray) -> None:
-    for k in range(len(packed)):
-        source, target = packed[k], out[k]
-        for t in range(len(positions)):
-            target[t] = source[np.uint64(positions[t])]
 
 
 @kernel(fastmath=True)

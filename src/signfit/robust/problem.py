@@ -1,17 +1,21 @@
 """The robust SVM problem. Solvers work with `coef` = yα, in which the labels leave the quadratic terms."""
 
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import numpy as np
 
 from signfit.robust.kernel_set import KernelSet
+from signfit.robust.kernel_subset import KernelSubset
+
+Kernels = TypeVar("Kernels", KernelSet, KernelSubset)
 
 
 @dataclass(frozen=True)
-class Problem:
+class Problem(Generic[Kernels]):
     """max over α in the SVM set, min over η ≥ 0 with ‖η‖_p ≤ κ, of Σα − ½ (yα)ᵀ K(η) (yα). Labels are ±1.0."""
 
-    kernels: KernelSet
+    kernels: Kernels
     labels: np.ndarray
     C: float
     kappa: float

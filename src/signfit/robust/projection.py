@@ -51,7 +51,8 @@ def norm(values: np.ndarray, p: float) -> float:
     total = 0.0
     for value in values:
         if value > 0:
-            total += (value / largest) ** p
+            share = value / largest
+            total += share * share if p == 2 else share**p
     return largest * total ** (1 / p)
 
 

@@ -7,8 +7,9 @@ rank with a large C), an interior-point method takes its place.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
+from signfit.jit import kernel
 from signfit.robust.projection import project_zero_sum
 from signfit.robust.solvers.smo import BoxProgram, run_smo
 
@@ -34,7 +35,8 @@ class ZeroSumSolver:
         n = len(matrix)
         diagonal = matrix.diagonal() + 1e-150
         # A constant added to M changes b alone, and makes M definite whenever d is unique.
-        self._constant = float(diagonal.min() if diagonal.min() > 1e-9 * np.median(diagonal) else np.median(diagonal))
+        smallest, typical = diagonal.min(), np.sort(diagonal)[n // 2]
+        self._constant = float(smallest if smallest > 1e-9 * typical else typical)
         matrix += self._constant
         diagonal = diagonal + self._constant
         for ridge in (*_RIDGES, n):
@@ -44,13 +46,30 @@ class ZeroSumSolver:
                 break
             # The factorisation left the other triangle untouched.
             matrix = np.tril(matrix, -1) + np.tril(matrix, -1).T
-        self._ones = lapack.dpotrs(self._factor, np.ones(n), lower=True)[0]
+        self._ones = self._solve_plain(np.ones(n))
+
+    def _solve_plain(self, right: np.ndarray) -> np.ndarray:
+        if right.ndim > 1:
+            return lapack.dpotrs(self._factor, right, lower=True)[0]
+        # For one vector, LAPACK spends most of its time copying the factor.
+        return blas.dtrsv(self._factor, blas.dtrsv(self._factor, right, lower=True), lower=True, trans=1)
 
     def solve(self, right: np.ndarray, total: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
         """Return d and b; `right` is a vector, or a matrix with one right-hand side a column."""
-        plain = lapack.dpotrs(self._factor, right, lower=True)[0]
+        plain = self._solve_plain(right)
         multiplier = (plain.sum(axis=0) - total) / self._ones.sum()
         return plain - np.multiply.outer(self._ones, multiplier), multiplier + self._constant * total
+
+
+@kernel
+def principal_block(matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """matrix[np.ix_(rows, rows)], several times faster."""
+    block = np.empty((len(rows), len(rows)))
+    for i in range(len(rows)):
+        row = np.uint64(rows[i])
+        for j in range(len(rows)):
+            block[i, j] = matrix[row, np.uint64(rows[j])]
+    return block
 
 
 class BoxSolution(NamedTuple):
@@ -82,7 +101,7 @@ def _run_block_pivoting(program: BoxProgram, x: np.ndarray, total: float) -> Box
     previous = len(x) + 1
     while free.any():
         rows = np.flatnonzero(free)
-        solver = ZeroSumSolver(matrix.copy() if free.all() else matrix.take(rows, axis=0).take(rows, axis=1))
+        solver = ZeroSumSolver(principal_block(matrix, rows))
         descent = linear - matrix @ x
         for _refinement in range(2):
             step, multiplier = solver.solve(descent[rows], total - x.sum())

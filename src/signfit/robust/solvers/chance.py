@@ -1,5 +1,6 @@
 """The chance-constrained SVM of §3 (RSVM): min ½ vᵀK̄v + ½ c √(νᵀβν) − Σα, with ν = α² and c = √(2 log(1/ε))."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from signfit.robust.projection import project_zero_sum
 from signfit.robust.solvers.smo import BoxProgram, run_smo
 
 CHANCE_TOL = 1e-4
+_MOST_ROUNDS = 1000
 # Each round moves the ridge by a share of the way to its new value. The share shrinks whenever the violation rises.
 _FIRST_SHARE, _SHRINKAGE, _SMALLEST_SHARE = 0.6, 0.7, 0.1
 # Each SVM is solved until its own violation is this many times below the problem's, or for this many steps an item.
@@ -48,6 +50,16 @@ class ChanceSolution(NamedTuple):
     rounds: int
 
 
+class ChanceGrid(NamedTuple):
+    """The distinct solutions, one a row."""
+
+    coefs: np.ndarray
+    intercepts: np.ndarray
+    violations: np.ndarray
+    order: np.ndarray
+    """The row of each setting, with ε varying fastest."""
+
+
 def entry_statistics(kernels: KernelSet) -> EntryStatistics:
     packed = kernels.packed
     mean = packed.mean(axis=0, dtype=np.float64)
@@ -69,17 +81,25 @@ def mean_kernel_weights(n_base: int) -> np.ndarray:
 
 
 def solve_chance(
-    problem: ChanceProblem, start: np.ndarray, tol: float = CHANCE_TOL, max_rounds: int = 1000
+    problem: ChanceProblem, start: np.ndarray, tol: float = CHANCE_TOL, max_rounds: int = _MOST_ROUNDS
 ) -> ChanceSolution:
     """A stationary point, reached from the feasible `start`."""
-    (mean, beta), labels = problem.statistics, problem.labels
-    coef, ridge = start.copy(), np.zeros(len(start))
-    program = BoxProgram(mean, labels, *coef_bounds(labels, problem.C))
-    penalty = _Penalty(beta, np.sqrt(-2 * np.log(problem.epsilon)))
-    violation, rounds = _alternate(program, penalty, coef, ridge, tol, max_rounds)
-    scores = mean @ coef + ridge * coef
-    intercept, _ = best_intercept(scores, labels)
-    return ChanceSolution(coef, intercept, coef @ (scores / 2 - labels), violation, rounds)
+    coef = start.copy()
+    program = BoxProgram(problem.statistics.mean, problem.labels, *coef_bounds(problem.labels, problem.C))
+    penalty = _Penalty(problem.statistics.beta, float(_penalty_weight(problem.epsilon)))
+    return ChanceSolution(coef, *_alternate(program, penalty, coef, tol, max_rounds))
+
+
+def solve_grid(
+    statistics: EntryStatistics, labels: np.ndarray, costs: Sequence[float], epsilons: Sequence[float]
+) -> ChanceGrid:
+    """A stationary point for each C, in falling order, and each ε, from that of the ε before it."""
+    weights = _penalty_weight(np.array(epsilons, np.float64))
+    return ChanceGrid(*_follow_grid(statistics, labels, np.array(costs, np.float64), weights, _MOST_ROUNDS))
+
+
+def _penalty_weight(epsilon: np.ndarray | float) -> np.ndarray:
+    return np.sqrt(-2 * np.log(epsilon))
 
 
 def solve_from_starts(
@@ -87,7 +107,7 @@ def solve_from_starts(
     count: int,
     rng: np.random.RandomState | np.random.Generator,
     tol: float = CHANCE_TOL,
-    max_rounds: int = 1000,
+    max_rounds: int = _MOST_ROUNDS,
 ) -> ChanceSolution:
     """The best of the stationary points that are reached from 0 and from `count - 1` random starts."""
     labels = problem.labels
@@ -116,10 +136,14 @@ def _penalty_ridge(penalty: _Penalty, coef: np.ndarray, ridge: np.ndarray) -> No
 
 @kernel
 def _alternate(
-    program: BoxProgram, penalty: _Penalty, coef: np.ndarray, ridge: np.ndarray, tol: float, max_rounds: int
-) -> tuple[float, int]:
-    """Solve an SVM on K̄ + diag(ridge), move the ridge part of the way to the penalty's own, and repeat."""
+    program: BoxProgram, penalty: _Penalty, coef: np.ndarray, tol: float, max_rounds: int
+) -> tuple[float, float, float, int]:
+    """Solve an SVM on K̄ + diag(ridge), move the ridge part of the way to the penalty's own, and repeat.
+
+    It improves `coef` in place, and returns the other fields of `ChanceSolution`.
+    """
     n = len(coef)
+    ridge = np.empty(n)
     _penalty_ridge(penalty, coef, ridge)
     damped, share, previous = ridge.copy(), _FIRST_SHARE, np.inf
     # A literal 0 would make numba compile `run_smo` a second time.
@@ -134,4 +158,39 @@ def _alternate(
             damped[i] += share * (ridge[i] - damped[i])
         run_smo(program, damped, coef, min(violation, 1.0) / _TIGHTENING, _STEPS_PER_ITEM * n)
         _penalty_ridge(penalty, coef, ridge)
-    return violation, rounds
+    scores, objective = np.empty(n), 0.0
+    for i in range(n):
+        scores[i] = ridge[i] * coef[i]
+    for i in range(n):
+        value = coef[i]
+        if value != 0:
+            for j in range(n):
+                scores[j] += value * program.matrix[i, j]
+    for i in range(n):
+        objective += coef[i] * (scores[i] / 2 - program.linear[i])
+    return best_intercept(scores, 1.0, program.linear)[0], objective, violation, rounds
+
+
+@kernel
+def _follow_grid(
+    statistics: EntryStatistics, labels: np.ndarray, costs: np.ndarray, weights: np.ndarray, max_rounds: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    n, settings = len(labels), len(costs) * len(weights)
+    coefs, order = np.zeros((settings, n)), np.empty(settings, np.int64)
+    intercepts, violations, largest = np.empty(settings), np.empty(settings), np.zeros(settings)
+    program, found = BoxProgram(statistics.mean, labels, np.empty(n), np.empty(n)), 0
+    for setting in range(settings):
+        C, column = costs[setting // len(weights)], setting % len(weights)
+        # A solution inside a smaller box is that box's solution too.
+        if setting >= len(weights) and largest[order[setting - len(weights)]] <= C:
+            order[setting] = order[setting - len(weights)]
+            continue
+        coef, penalty = coefs[found], _Penalty(statistics.beta, weights[column])
+        for i in range(n):
+            program.lower[i], program.upper[i] = min(C * labels[i], 0.0), max(C * labels[i], 0.0)
+            coef[i] = coefs[order[setting - 1], i] if column else 0.0
+        intercepts[found], _, violations[found], _ = _alternate(program, penalty, coef, CHANCE_TOL, max_rounds)
+        for i in range(n):
+            largest[found] = max(largest[found], abs(coef[i]))
+        order[setting], found = found, found + 1
+    return coefs[:found], intercepts[:found], violations[:found], order

@@ -10,6 +10,7 @@ from scipy.linalg import eigvalsh
 
 from signfit.robust.certificate import Certified, certify, certify_feasible
 from signfit.robust.incremental_products import IncrementalProducts
+from signfit.robust.kernel_set import KernelSet
 from signfit.robust.problem import Problem, coef_bounds
 from signfit.robust.projection import project_unit_ball, project_zero_sum
 
@@ -42,7 +43,7 @@ class _Point(NamedTuple):
 
 
 class _SaddleProblem:
-    def __init__(self, problem: Problem, products: Callable[[np.ndarray], np.ndarray]) -> None:
+    def __init__(self, problem: Problem[KernelSet], products: Callable[[np.ndarray], np.ndarray]) -> None:
         self.problem, self._products = problem, products
         self.bounds = coef_bounds(problem.labels, problem.C)
         self.passes = 0
@@ -83,7 +84,7 @@ class _Average:
 
 
 def solve_fss(
-    problem: Problem, tol: float, max_passes: float, printed: bool = False, deadline: float = math.inf
+    problem: Problem[KernelSet], tol: float, max_passes: float, printed: bool = False, deadline: float = math.inf
 ) -> tuple[Certified, int]:
     """Return the best model found and the passes over the kernels. `deadline` is a value of `time.process_time`."""
     steps = printed_steps(problem) if printed else adaptive_steps(problem)
@@ -100,7 +101,7 @@ def solve_fss(
             best = model
 
 
-def adaptive_steps(problem: Problem) -> Iterator[Progress]:
+def adaptive_steps(problem: Problem[KernelSet]) -> Iterator[Progress]:
     """Local constants and a backtracked step scale. A stage ends when its certified gap has fallen far enough."""
     kernels, eta = problem.kernels, problem.uniform_weights()
     matrix = kernels.effective(eta)
@@ -150,7 +151,7 @@ def _step_is_safe(origin: _Point, middle: _Point, end: _Point, x_step: float, co
     return bool(2 * change <= x_distance / x_step + coef_distance / coef_step)
 
 
-def printed_steps(problem: Problem) -> Iterator[Progress]:
+def printed_steps(problem: Problem[KernelSet]) -> Iterator[Progress]:
     """The constants of §5.3 and the stage lengths of eq. 16. With a singular K̄ the first stage never ends."""
     kernels, saddle = problem.kernels, _SaddleProblem(problem, problem.kernels.products)
     largest = max((_largest_eigenvalue(kernels.base(index)) for index in range(kernels.n_base)), default=0.0)

@@ -10,7 +10,7 @@ from signfit.jit import kernel
 from signfit.robust.certificate import Certified, certify
 from signfit.robust.problem import Problem, coef_bounds
 from signfit.robust.projection import norm, project_unit_ball
-from signfit.robust.solvers.box_qp import BoxSolution, ZeroSumSolver, solve_box_qp
+from signfit.robust.solvers.box_qp import BoxSolution, ZeroSumSolver, principal_block, solve_box_qp
 from signfit.robust.solvers.smo import BoxProgram
 
 PASSES_PER_SOLVE = 2
@@ -89,7 +89,7 @@ def _newton_target(
     hessian = np.zeros((count, count))
     free = np.flatnonzero((solution.x != 0) & (np.abs(solution.x) < problem.C))
     if len(free) > 1:
-        solver = solution.solver or ZeroSumSolver(matrix[np.ix_(free, free)])
+        solver = solution.solver or ZeroSumSolver(principal_block(matrix, free))
         columns = problem.kappa * current.products[1:, free].T
         responses, _ = solver.solve(columns)
         hessian = columns.T @ responses / descent.max()
@@ -120,19 +120,14 @@ def _minimise_on_ball(hessian: np.ndarray, linear: np.ndarray, start: np.ndarray
         if step % _STEPS_PER_CHECK == 0:
             gained = 0.0
             for i in range(count):
-                trial[i] = linear[i]
-                for j in range(count):
-                    trial[i] -= hessian[i, j] * x[j]
+                trial[i] = linear[i] - _row_times(hessian, i, x)
                 gained += trial[i] * x[i]
             gap = norm(trial, q) - gained
             first_gap = gap if step == 0 else first_gap
             if gap <= _MODEL_GAP * first_gap + 1e-15:
                 break
         for i in range(count):
-            descent = linear[i]
-            for j in range(count):
-                descent -= hessian[i, j] * ahead[j]
-            trial[i] = ahead[i] + descent / curvature
+            trial[i] = ahead[i] + (linear[i] - _row_times(hessian, i, ahead)) / curvature
         new = project_unit_ball(trial, p)
         overshoot = 0.0
         for i in range(count):
@@ -142,3 +137,11 @@ def _minimise_on_ball(hessian: np.ndarray, linear: np.ndarray, start: np.ndarray
             ahead[i] = new[i] + (momentum - 1) / (momentum + 2) * (new[i] - x[i])
         x = new
     return x
+
+
+@kernel(fastmath=True)
+def _row_times(matrix: np.ndarray, row: int, vector: np.ndarray) -> float:
+    total = 0.0
+    for j in range(len(vector)):
+        total += matrix[row, j] * vector[j]
+    return total

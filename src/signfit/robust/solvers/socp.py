@@ -9,6 +9,7 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from signfit.robust.certificate import Certified, certify
+from signfit.robust.kernel_set import KernelSet
 from signfit.robust.problem import Problem, coef_bounds
 
 # Entries of the kernels' triangular factors. Clarabel and cvxpy need several hundred bytes for each.
@@ -22,7 +23,9 @@ def socp_is_installed() -> bool:
     return find_spec("cvxpy") is not None
 
 
-def solve_socp(problem: Problem, tol: float, max_iterations: int = _MOST_ITERATIONS) -> tuple[Certified, int]:
+def solve_socp(
+    problem: Problem[KernelSet], tol: float, max_iterations: int = _MOST_ITERATIONS
+) -> tuple[Certified, int]:
     """Return the model and the number of interior-point iterations."""
     # The certificate is of first order in the error of α, where Clarabel's own gap is of second.
     return ConeProgram(problem).solve(min(max(tol**2, 1e-12), 1e-8), min(max_iterations, _MOST_ITERATIONS))
@@ -31,7 +34,7 @@ def solve_socp(problem: Problem, tol: float, max_iterations: int = _MOST_ITERATI
 class ConeProgram:
     """The problem as cvxpy's `program`."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem[KernelSet]) -> None:
         if not socp_is_installed():
             raise ImportError(INSTALL_HINT)
         kernels = problem.kernels

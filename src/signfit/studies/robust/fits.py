@@ -1,7 +1,7 @@
-"""The methods that the robust SVM's studies compare, and their errors on test items."""
+"""The methods that the robust SVM's studies compare, fitted on splits of the items."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
@@ -11,19 +11,16 @@ import numpy as np
 from signfit.errors import InputError
 from signfit.robust.certificate import Certified
 from signfit.robust.kernel_set import KernelSet
-from signfit.robust.prediction import mean_weight, mistakes, positive_share, sample_weights
+from signfit.robust.kernel_subset import KernelSubset, by_pair
+from signfit.robust.prediction import mean_weight, sample_weights
 from signfit.robust.problem import Problem
-from signfit.robust.solvers.chance import (
-    ChanceProblem,
-    EntryStatistics,
-    entry_statistics,
-    mean_kernel_weights,
-    solve_chance,
-)
+from signfit.robust.solvers.box_qp import principal_block
+from signfit.robust.solvers.chance import EntryStatistics, entry_statistics, mean_kernel_weights, solve_grid
 from signfit.robust.solvers.newton import solve_newton
 from signfit.robust.synthetic import NOISE_LAWS, SyntheticProblem, synthetic_problem
 from signfit.studies.base import Row, generator
-from signfit.studies.robust.parameters import Reading, SolverParameters, SyntheticParameters, TrialParameters
+from signfit.studies.robust.parameters import SolverParameters, SyntheticParameters, TrialParameters
+from signfit.studies.robust.scoring import Predictions
 
 
 class Fit(NamedTuple):
@@ -33,10 +30,13 @@ class Fit(NamedTuple):
     """Of the nominal and the base kernels, in the method's effective kernel."""
     gap: float = np.nan
     violation: float = np.nan
+    is_unperturbed: bool = False
+    """Whether it was trained on the nominal SVM's own kernel."""
 
     @classmethod
-    def of(cls, model: Certified, eta: np.ndarray) -> "Fit":
-        return cls(model.coef, model.intercept, np.concatenate(([1.0], eta)), model.gap)
+    def of(cls, model: Certified, eta: np.ndarray, method: str) -> "Fit":
+        weights = np.concatenate(([1.0], eta))
+        return cls(model.coef, model.intercept, weights, model.gap, is_unperturbed=method == "nominal")
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,11 @@ class Items:
     unperturbed: np.ndarray | None = None
     """The nominal SVM's kernel, where the centre of the uncertainty set is another."""
 
-    # Each entry of these two depends on its own pair of items alone, so all splits can share them.
+    # Each entry of these depends on its own pair of items alone, so all splits can share them.
+    @cached_property
+    def entries(self) -> np.ndarray:
+        return by_pair(self.kernels)
+
     @cached_property
     def statistics(self) -> EntryStatistics:
         return entry_statistics(self.kernels)
@@ -62,87 +66,75 @@ class Split:
     """Training and test items. Methods are fitted on the first and scored on the second."""
 
     def __init__(self, items: Items, test: np.ndarray) -> None:
-        train = np.delete(np.arange(len(items.labels)), test)
-        self.kernels, self.labels = items.kernels.subset(train), items.labels[train]
-        self._test_block, self._test_labels = items.kernels.block(test, train), items.labels[test]
-        plain = items.kernels.nominal if items.unperturbed is None else items.unperturbed
-        self._plain, self._plain_test = plain[np.ix_(train, train)], plain[np.ix_(test, train)]
-        self._items, self._square = items, np.ix_(train, train)
+        self._items, self._test, self._train = items, test, np.delete(np.arange(len(items.labels)), test)
+        self.kernels = KernelSubset(items.kernels.nominal, items.entries, self._train)
+        self.labels = items.labels[self._train]
+        self._plain = items.kernels.nominal if items.unperturbed is None else items.unperturbed
 
     @cached_property
     def statistics(self) -> EntryStatistics:
-        return EntryStatistics(*(matrix[self._square] for matrix in self._items.statistics))
+        return EntryStatistics(*(principal_block(matrix, self._train) for matrix in self._items.statistics))
+
+    @cached_property
+    def packed_kernels(self) -> KernelSet:
+        """A copy of the training items' kernels, as the paper's solvers take them."""
+        return self._items.kernels.subset(self._train)
+
+    @cached_property
+    def _base_sum(self) -> np.ndarray:
+        return principal_block(self._items.base_sum, self._train)
 
     def problem(self, method: str, C: float, kappa: float, p: float) -> tuple[Problem, np.ndarray | None]:
         """The problem of `robust`, `nominal` or `mean_kernel`, and the last two's fixed η."""
         if method == "robust":
             return Problem(self.kernels, self.labels, C, kappa, p), None
         count = self.kernels.n_base
-        matrix, weight = self._plain, 0.0
         if method == "mean_kernel":
             weight = mean_weight(count, kappa, p)
-            matrix = self.kernels.nominal + weight * self._items.base_sum[self._square]
-        return Problem(KernelSet(matrix, self.kernels.packed[:0]), self.labels, C, 0.0, p), np.full(count, weight)
+            matrix = weight * self._base_sum
+            matrix += self.kernels.nominal
+        else:
+            matrix, weight = principal_block(self._plain, self._train), 0.0
+        certain = KernelSet(matrix, self._items.kernels.packed[:0])
+        return Problem(certain, self.labels, C, 0.0, p), np.full(count, weight)
 
     def fit_grid(
         self, method: str, costs: Sequence[float], epsilons: Sequence[float], params: SolverParameters
     ) -> list[Fit]:
         """One fit for each C, in falling order; for `chance`, one for each C and ε, with ε varying fastest."""
-        return list(self._chance_path(costs, epsilons) if method == "chance" else self._path(method, costs, params))
+        return self._chance_grid(costs, epsilons) if method == "chance" else list(self._path(method, costs, params))
 
     def _path(self, method: str, costs: Sequence[float], params: SolverParameters) -> Iterator[Fit]:
         problem, fixed = self.problem(method, costs[0], params.kappa, params.p)
-        model = None
+        model, largest = None, np.inf
         for C in costs:
             # A solution inside a smaller box is that box's solution too.
-            if model is None or np.abs(model.coef).max() > C:
-                model, _ = solve_newton(replace(problem, C=C), params.tol, start=model)
-                fit = Fit.of(model, model.eta if fixed is None else fixed)
+            if largest > C:
+                at_cost = Problem(problem.kernels, self.labels, C, problem.kappa, problem.p)
+                model, _ = solve_newton(at_cost, params.tol, start=model)
+                fit, largest = Fit.of(model, model.eta if fixed is None else fixed, method), np.abs(model.coef).max()
             yield fit
 
-    def _chance_path(self, costs: Sequence[float], epsilons: Sequence[float]) -> Iterator[Fit]:
-        statistics, weights = self.statistics, mean_kernel_weights(self.kernels.n_base)
-        latest: dict[float, Fit] = {}
-        for C in costs:
-            start = np.zeros(len(self.labels))
-            for epsilon in epsilons:
-                if epsilon not in latest or np.abs(latest[epsilon].coef).max() > C:
-                    found = solve_chance(ChanceProblem(statistics, self.labels, C, epsilon), start)
-                    latest[epsilon] = Fit(found.coef, found.intercept, weights, violation=found.violation)
-                start = latest[epsilon].coef
-                yield latest[epsilon]
+    def _chance_grid(self, costs: Sequence[float], epsilons: Sequence[float]) -> list[Fit]:
+        coefs, intercepts, violations, order = solve_grid(self.statistics, self.labels, costs, epsilons)
+        weights = mean_kernel_weights(self.kernels.n_base)
+        distinct = [
+            Fit(coef, intercept, weights, np.nan, violation)
+            for coef, intercept, violation in zip(coefs, intercepts.tolist(), violations.tolist(), strict=True)
+        ]
+        return [distinct[row] for row in order.tolist()]
 
-    def mistakes(
-        self,
-        method: str,
-        fits: Sequence[Fit],
-        draws: np.ndarray,
-        radii: Sequence[float] | None = None,
-        reading: Reading = "printed",
-    ) -> np.ndarray:
-        """Boolean (fits, test items, error measures). The test kernels' weights are `draws` times a fit's radius."""
-        # Many settings of a grid share one solution, which is scored once.
+    def predict(self, fits: Sequence[Fit]) -> Predictions:
+        """One pass over the test items' kernels serves all the fits."""
         distinct = {id(fit): fit for fit in fits}
         position = {key: index for index, key in enumerate(distinct)}
-        order = [position[id(fit)] for fit in fits]
-        coefs = np.array([fit.coef for fit in distinct.values()])
-        intercepts = np.array([[fit.intercept] for fit in distinct.values()])
-        count, items, columns = self._test_block.shape
-        responses = (coefs @ self._test_block.reshape(-1, columns).T).reshape(-1, count, items).swapaxes(1, 2)
-        weights = np.array([fit.weights for fit in distinct.values()])
-        trained = coefs @ self._plain_test.T if method == "nominal" else np.einsum("fik,fk->fi", responses, weights)
-        scales = 1.0 if reading == "printed" else weights.sum(axis=1, keepdims=True)
-        effective, nominal = trained + intercepts, scales * responses[..., 0] + intercepts
-        if reading != "printed":
-            mixtures = np.eye(count)[1:] if reading == "single_rescaled" else np.insert(draws, 0, 1.0, axis=1)
-            votes = responses @ (mixtures / mixtures.sum(axis=1, keepdims=True)).T > (-intercepts / scales)[..., None]
-            share = votes.mean(axis=-1)[order]
-        elif radii is None:
-            share = positive_share(responses, intercepts, draws)[order]
-        else:
-            pairs = zip(order, radii, strict=True)
-            share = np.array([positive_share(responses[i], intercepts[i], radius * draws) for i, radius in pairs])
-        return mistakes(effective[order], nominal[order], share, self._test_labels)
+        order = np.array([position[id(fit)] for fit in fits])
+        coefs, intercepts, weights, _, _, is_unperturbed = map(np.array, zip(*distinct.values(), strict=True))
+        responses = self.kernels.responses(self._test, coefs)
+        trained = (responses @ weights[:, :, None])[..., 0]
+        trained[is_unperturbed] = coefs[is_unperturbed] @ self._plain[self._test[:, None], self._train].T
+        weight_sums = weights.sum(axis=1, keepdims=True)
+        return Predictions(responses, trained, intercepts[:, None], weight_sums, order, self._items.labels[self._test])
 
 
 def stratified_folds(labels: np.ndarray, count: int, rng: np.random.Generator) -> list[np.ndarray]:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from signfit.robust.prediction import ERRORS
+from signfit.robust.problem import Problem
 from signfit.robust.solvers.chance import CHANCE_TOL, ChanceProblem, mean_kernel_weights, solve_from_starts
 from signfit.studies.base import ABOVE_TOL, SOLVED, Row, generator
 from signfit.studies.robust.fits import Fit, Items, Split
@@ -54,29 +55,26 @@ def nested_scores(
         method: [_Setting(*pair) for pair in product(costs, epsilons if method == "chance" else [np.nan])]
         for method in METHODS
     }
-    wrong = {
-        method: np.zeros((len(folds), len(readings), len(grid), len(ERRORS)), int) for method, grid in grids.items()
-    }
+    wrong = np.zeros((len(folds), len(readings), sum(map(len, grids.values())), len(ERRORS)), int)
     for first, second in combinations(range(len(folds)), 2):
         split = Split(items, np.concatenate((folds[first], folds[second])))
-        for method in METHODS:
-            fits = split.fit_grid(method, costs, epsilons, params)
-            found = np.array([split.mistakes(method, fits, draws, reading=reading) for reading in readings])
-            wrong[method][second] += found[:, :, : len(folds[first])].sum(axis=2)
-            wrong[method][first] += found[:, :, len(folds[first]) :].sum(axis=2)
+        predicted = split.predict([fit for name in METHODS for fit in split.fit_grid(name, costs, epsilons, params)])
+        found = np.array([predicted.mistakes(draws, reading=reading) for reading in readings])
+        wrong[second] += found[:, :, : len(folds[first])].sum(axis=2)
+        wrong[first] += found[:, :, len(folds[first]) :].sum(axis=2)
 
+    ends = np.cumsum([len(grid) for grid in grids.values()])
     for fold, test in enumerate(folds):
         split = Split(items, test)
-        for method in METHODS:
-            fit_at = cache(partial(_final_fit, split, method, params))
-            for reading, mistakes in zip(readings, wrong[method][fold], strict=True):
-                place: Row = {"split": fold, "test_items": len(test), "reading": reading}
+        fit_at, planned = cache(partial(_final_fit, split, params)), []
+        for method, by_reading in zip(METHODS, np.split(wrong[fold], ends[:-1], axis=1), strict=True):
+            for reading, mistakes in zip(readings, by_reading, strict=True):
                 chosen = dict(zip(ERRORS, (grids[method][index] for index in choose_settings(mistakes)), strict=True))
-                rows = {setting: _scored(split, fit_at(setting), draws, reading) for setting in {*chosen.values()}}
-                yield from (place | {"tuned_for": measure} | rows[setting] for measure, setting in chosen.items())
+                planned += [(reading, measure, fit_at(method, setting)) for measure, setting in chosen.items()]
                 if solvers and reading == readings[0]:
-                    for other in _other_solvers(split, method, chosen["robust_error"], solvers, params):
-                        yield place | {"tuned_for": "robust_error"} | _scored(split, other, draws, reading)
+                    others = _other_solvers(split, method, chosen["robust_error"], solvers, params)
+                    planned += [(reading, "robust_error", other) for other in others]
+        yield from ({"split": fold, "test_items": len(test)} | row for row in _scored(split, planned, draws))
 
 
 def choose_settings(wrong: np.ndarray) -> np.ndarray:
@@ -85,7 +83,7 @@ def choose_settings(wrong: np.ndarray) -> np.ndarray:
     return len(wrong) - 1 - (wrong * (totals.max() + 1) + totals)[::-1].argmin(axis=0)
 
 
-def _final_fit(split: Split, method: str, params: SelectionParameters, setting: _Setting) -> _Outcome:
+def _final_fit(split: Split, params: SelectionParameters, method: str, setting: _Setting) -> _Outcome:
     started = time.process_time()
     [fit] = split.fit_grid(method, [setting.C], [setting.epsilon], params)
     status = ABOVE_TOL if fit.gap > params.tol or fit.violation > CHANCE_TOL else SOLVED
@@ -96,8 +94,10 @@ def _other_solvers(
     split: Split, method: str, setting: _Setting, solvers: Sequence[str], params: SelectionParameters
 ) -> Iterator[_Outcome]:
     for solver in solvers if method == "robust" else ():
-        result = timed_solve(solver, split.problem("robust", setting.C, params.kappa, params.p)[0], params)
-        fit = None if result.model is None else Fit.of(result.model, result.model.eta)
+        result = timed_solve(
+            solver, Problem(split.packed_kernels, split.labels, setting.C, params.kappa, params.p), params
+        )
+        fit = None if result.model is None else Fit.of(result.model, result.model.eta, method)
         yield _Outcome(f"robust_{solver}", setting, result.status, result.seconds, fit)
     if method == "chance" and params.chance_starts > 1:
         started, problem = time.process_time(), ChanceProblem(split.statistics, split.labels, *setting)
@@ -107,10 +107,17 @@ def _other_solvers(
         yield _Outcome(RESTARTED, setting, status, time.process_time() - started, fit)
 
 
-def _scored(split: Split, outcome: _Outcome, draws: np.ndarray, reading: Reading) -> Row:
-    method, setting, status, seconds, fit = outcome
-    errors = (
-        split.mistakes(method, [fit], draws, reading=reading)[0].mean(axis=0) if fit else np.full(len(ERRORS), np.nan)
-    )
-    row = {"method": method, **setting._asdict(), "status": status, "seconds": seconds}
-    return row | {"duality_gap": fit.gap if fit else np.nan, **dict(zip(ERRORS, errors.tolist(), strict=True))}
+def _scored(split: Split, planned: Sequence[tuple[Reading, str, _Outcome]], draws: np.ndarray) -> Iterator[Row]:
+    """One row for each reading, measure tuned for, and outcome."""
+    fits = {id(outcome.fit): outcome.fit for _, _, outcome in planned if outcome.fit}
+    predicted = split.predict(list(fits.values()))
+    errors = {
+        reading: dict(zip(fits, predicted.mistakes(draws, reading=reading).mean(axis=1).tolist(), strict=True))
+        for reading in {reading for reading, _, _ in planned}
+    }
+    for reading, measure, (method, setting, status, seconds, fit) in planned:
+        own = errors[reading][id(fit)] if fit else [np.nan] * len(ERRORS)
+        row: Row = {"reading": reading, "tuned_for": measure, "method": method, **setting._asdict(), "status": status}
+        yield (
+            row | {"seconds": seconds, "duality_gap": fit.gap if fit else np.nan} | dict(zip(ERRORS, own, strict=True))
+        )

@@ -9,8 +9,9 @@ import numpy as np
 from signfit.robust.certificate import Certified
 from signfit.robust.incremental_products import IncrementalProducts
 from signfit.robust.kernel_set import KernelSet
+from signfit.robust.kernel_subset import KernelSubset, by_pair
 from signfit.robust.problem import Problem
-from signfit.robust.solvers.chance import ChanceProblem, entry_statistics, solve_chance
+from signfit.robust.solvers.chance import ChanceProblem, entry_statistics, solve_chance, solve_grid
 from signfit.robust.solvers.fss import solve_fss
 from signfit.robust.solvers.newton import solve_newton
 from signfit.robust.solvers.socp import socp_is_installed, solve_socp
@@ -30,7 +31,7 @@ class SolverOutcome(NamedTuple):
         return np.nan if self.model is None else self.model.gap
 
 
-def timed_solve(solver: str, problem: Problem, params: SolverParameters) -> SolverOutcome:
+def timed_solve(solver: str, problem: Problem[KernelSet], params: SolverParameters) -> SolverOutcome:
     """`auto` has no cap. A solver that cannot run gets a status that says why."""
     tol, cap = params.tol, params.time_cap
     if solver == "socp":
@@ -55,7 +56,11 @@ def warm_up(dtype: np.dtype, with_socp: bool) -> None:
     solve_newton(problem, 1e-10)
     solve_fss(problem, 1e-2, 10)
     IncrementalProducts(problem.kernels, problem.uniform_weights(), 1.0)(labels)
-    solve_chance(ChanceProblem(entry_statistics(problem.kernels), labels, C=1.0, epsilon=0.1), np.zeros(len(labels)))
+    statistics = entry_statistics(problem.kernels)
+    solve_chance(ChanceProblem(statistics, labels, C=1.0, epsilon=0.1), np.zeros(len(labels)))
+    solve_grid(statistics, labels, [1.0], [0.1])
+    subset = KernelSubset(kernels.nominal, by_pair(problem.kernels), np.arange(len(labels)))
+    solve_newton(Problem(subset, labels, 1.0, 1.0, 2.0), 1e-2)
     if with_socp and socp_is_installed():
         solve_socp(problem, 1e-2)
 
@@ -64,7 +69,7 @@ def _status(model: Certified, tol: float) -> str:
     return SOLVED if model.gap <= tol else ABOVE_TOL
 
 
-def _capped_socp(problem: Problem, tol: float, cap: float) -> SolverOutcome:
+def _capped_socp(problem: Problem[KernelSet], tol: float, cap: float) -> SolverOutcome:
     # Clarabel's own limit is in wall time, and is checked only between iterations, which can take minutes.
     try:
         run = run_capped(lambda: solve_socp(problem, tol)[0], cap)
