@@ -61,7 +61,7 @@ class SmallSampleParameters(Parameters):
         return self.C / 2 if self.halve_squared_hinge and loss == "squared_hinge" else self.C
 
     def plan_jobs(self) -> list[Job[Self]]:
-        return [Job(self, repeats) for repeats in batches(self.repeats, size=2500)]
+        return [Job(self, repeats) for repeats in batches(self.repeats, size=10_000)]
 
     def wants_final_model(self, has_rows_to_predict: bool) -> bool:
         return has_rows_to_predict if self.final_model is None else self.final_model

@@ -1,6 +1,7 @@
 """Do the signs help when there are few training rows? Kato's Figure 1, Nakajima's Figure 2, or a user's table."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,13 @@ from scipy.special import expit
 from signfit.data.dataset import Dataset
 from signfit.errors import InputError
 from signfit.linear.fit import solve
+from signfit.linear.penalty import make_penalty
 from signfit.linear.problem import make_problem
 from signfit.saved_models.table import TableModel
 from signfit.studies.base import Tables, generator
 from signfit.studies.linear.small_draws import SmallDraws, TableDraws
 from signfit.studies.linear.small_sample.parameters import SmallSampleParameters
+from signfit.studies.linear.small_sample.quick_fit import quick_fit
 from signfit.studies.linear.small_sample.sign_check import check_signs
 from signfit.studies.linear.tasks import LOSSES_FOR, Standardiser, check_choices, target_of
 from signfit.studies.metrics import prbep, roc_auc
@@ -56,8 +59,11 @@ def run(data: Dataset, params: SmallSampleParameters, repeats: range) -> Tables:
     for size in draws.fitting(params.sizes, data.name):
         for split in repeats:
             train, test = draws.draw(size, generator(params.seed, split, size))
-            weights, offsets, gaps = _fit_all(data.features[train], y[train], signs, fits, binary, params)
-            scores = np.ascontiguousarray(weights @ data.features[test].T) + offsets[:, None]
+            weights, offsets, gaps = _fit_all(data.features[train], y[train], signs, losses, binary, params)
+            # On short rows, `take` is several times faster than indexing.
+            held_out = data.features[test] if sparse.issparse(data.features) else data.features.take(test, axis=0)
+            scores = np.ascontiguousarray(weights @ held_out.T)
+            scores += offsets[:, None]
             values = [known[name](y[test], scores) for name in metrics]
             rows += [(split, size, *fit, *rest) for fit, *rest in zip(fits, gaps, *values, strict=True)]
     frame = pd.DataFrame(rows, columns=["split", "size", "loss", "method", "duality_gap", *metrics])
@@ -84,22 +90,24 @@ def _target_scale(y: np.ndarray, binary: bool) -> Standardiser:
 
 
 def _fit_all(
-    X: Any, y: np.ndarray, signs: np.ndarray, fits: list[tuple[str, str]], binary: bool, params: SmallSampleParameters
+    X: Any, y: np.ndarray, signs: np.ndarray, losses: Sequence[str], binary: bool, params: SmallSampleParameters
 ) -> tuple[np.ndarray, np.ndarray, list[float]]:
-    """The weights and offsets of each fit, for unscaled features, and its duality gap."""
+    """For each loss, free and then signed: the weights and offset for unscaled features, and the duality gap."""
     columns, target = Standardiser.of(X), _target_scale(y, binary)
     X, y, free = columns(X), target(y), params.intercept == "free"
     if not free:
         ones, signs = np.ones((len(y), 1)), np.append(signs, 0)
         X = sparse.hstack([X, ones], "csr") if sparse.issparse(X) else np.hstack([X, ones])
-    models, gaps = [], []
-    for loss, method in fits:
-        used = signs if method == "sign_constrained" else None
-        C = params.cost_of(loss)
-        problem = make_problem(X, y, used, loss=loss, C=C, smoothing=params.smoothing, fit_intercept=free)
-        solution = solve(problem, tol=_TOL)
-        models.append(np.append(solution.coef, solution.intercept) if free else solution.coef)
-        gaps.append(solution.gap)
+    models, gaps, signed = [], [], make_penalty(signs.shape, signs)
+    for loss in losses:
+        problem = make_problem(X, y, loss=loss, C=params.cost_of(loss), smoothing=params.smoothing, fit_intercept=free)
+        unbound = bound = quick_fit(problem, _TOL)
+        # Signs can only raise the optimum, so a free fit that obeys them keeps its certificate.
+        if not signed.contains(unbound.model.coef):
+            bound = quick_fit(replace(problem, penalty=signed), _TOL, unbound.model)
+        for fitted, gap in unbound, bound:
+            models.append(np.append(fitted.coef, fitted.intercept) if free else fitted.coef)
+            gaps.append(gap)
     model = np.where(np.abs(models) < _NEGLIGIBLE, 0.0, models) * target.scale
     weights = model[:, :-1] / columns.scale
     return weights, model[:, -1] + target.centre - weights @ columns.centre, gaps

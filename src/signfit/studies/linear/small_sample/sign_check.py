@@ -5,10 +5,11 @@ import pandas as pd
 
 from signfit.data.dataset import Dataset
 from signfit.data.tables.categories import category_contrasts
-from signfit.linear.fit import Solution, solve
-from signfit.linear.problem import make_problem
+from signfit.linear.fit import solve
+from signfit.linear.problem import Problem, make_problem
 from signfit.studies.base import generator
 from signfit.studies.linear.small_sample.parameters import SmallSampleParameters
+from signfit.studies.linear.small_sample.quick_fit import quick_fit
 from signfit.studies.linear.tasks import Standardiser
 
 _TOL = 1e-8
@@ -29,17 +30,17 @@ def check_signs(data: Dataset, y: np.ndarray, signs: np.ndarray, params: SmallSa
     X, standard_y = columns(X), Standardiser.of(y)(y)
     y, loss = (y, "logistic") if binary else (standard_y, "squared_error")
 
-    def fit(used: np.ndarray | None, counts: np.ndarray) -> Solution:
+    def problem(used: np.ndarray | None, counts: np.ndarray) -> Problem:
         kept = np.flatnonzero(counts)
-        return solve(make_problem(X[kept], y[kept], used, loss=loss, C=params.C, sample_weight=counts[kept]), tol=_TOL)
+        return make_problem(X[kept], y[kept], used, loss=loss, C=params.C, sample_weight=counts[kept])
 
-    free, bound = fit(None, np.ones(len(y))), fit(signs, np.ones(len(y)))
+    free, bound = (solve(problem(used, np.ones(len(y))), tol=_TOL) for used in (None, signs))
     units = np.unique(rows if data.groups is None else data.groups[rows], return_inverse=True)[1]
     count, resampled = units.max() + 1, list[np.ndarray]()
     while len(resampled) < params.bootstraps:
         counts = np.bincount(rng.integers(count, size=count), minlength=count)[units]
         if not binary or np.ptp(y[counts > 0]):
-            resampled.append(fit(None, counts).coef)
+            resampled.append(quick_fit(problem(None, counts), _TOL, free.as_start()).model.coef)
     weights = category_contrasts(data.recipe, signs, np.array([free.coef, *resampled]), columns.scale)
     low, high = np.quantile(weights[1:], [0.025, 0.975], axis=0)
     direction = signs * ((low > _NEGLIGIBLE).astype(int) - (high < -_NEGLIGIBLE))

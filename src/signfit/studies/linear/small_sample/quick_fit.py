@@ -1,0 +1,24 @@
+"""A certified fit that costs little where the problem is tiny."""
+
+from typing import NamedTuple
+
+from signfit.linear.certificate import certify
+from signfit.linear.fit import solve
+from signfit.linear.problem import Problem
+from signfit.linear.solvers import few_features
+from signfit.linear.solvers.interface import Iterate
+
+
+class Fit(NamedTuple):
+    model: Iterate
+    gap: float
+
+
+def quick_fit(problem: Problem, tol: float, start: Iterate | None = None) -> Fit:
+    """The default solver takes over wherever the compiled attempt does not apply or falls short."""
+    if few_features.supports(problem):
+        model = few_features.attempt(problem, start)
+        if (gap := certify(problem, model.coef, model.intercept, model.dual, tol=tol).gap) <= tol:
+            return Fit(model, gap)
+    solution = solve(problem, tol=tol)
+    return Fit(solution.as_start(), solution.gap)
