@@ -7,18 +7,25 @@ import numpy as np
 
 from signfit.linear.problem import Problem
 from signfit.linear.solvers.interface import Iterate, Settings
-from signfit.linear.solvers.papers.hinge_subgradient import HingeSubgradient
+from signfit.linear.solvers.papers.hinge_subgradient import HingeSubgradient, Proposals
 from signfit.linear.solvers.papers.line_search import best_step, sweep_pieces
-from signfit.linear.solvers.papers.passes import Passes, first_dual, run_passes
+from signfit.linear.solvers.papers.passes import first_dual, run_passes
 
 
 def solve(problem: Problem, settings: Settings) -> Iterate:
-    return run_passes(problem, settings, _passes(problem, first_dual(problem, settings)))
+    vertex, method = begin(problem, settings)
+    return run_passes(problem, settings, vertex.follow(method))
 
 
-def _passes(problem: Problem, dual: np.ndarray) -> Passes:
+def begin(problem: Problem, settings: Settings) -> tuple[HingeSubgradient, Proposals]:
+    dual = first_dual(problem, settings)
     unprojected = problem.combine(dual)
     vertex = HingeSubgradient(problem, problem.penalty.project(unprojected))
+    return vertex, _proposals(vertex, dual, unprojected)
+
+
+def _proposals(vertex: HingeSubgradient, dual: np.ndarray, unprojected: np.ndarray) -> Proposals:
+    problem = vertex.problem
     pieces = np.empty((3, problem.d + 1))
     while True:
         towards, direction = vertex.dual - dual, vertex.combined - unprojected
@@ -26,5 +33,4 @@ def _passes(problem: Problem, dual: np.ndarray) -> Passes:
         step = best_step(pieces, count, float(problem.y @ towards), 0.0)
         dual += step * towards
         unprojected += step * direction
-        vertex.move_to(problem.penalty.project(unprojected))
-        yield vertex.best_coef, dual
+        yield problem.penalty.project(unprojected), dual

@@ -7,22 +7,28 @@ import numpy as np
 
 from signfit.linear.problem import Problem
 from signfit.linear.solvers.interface import Iterate, Settings
-from signfit.linear.solvers.papers.hinge_subgradient import HingeSubgradient
-from signfit.linear.solvers.papers.passes import Passes, first_coef, run_passes
+from signfit.linear.solvers.papers.hinge_subgradient import HingeSubgradient, Proposals
+from signfit.linear.solvers.papers.passes import first_coef, run_passes
 
 
 def solve(problem: Problem, settings: Settings) -> Iterate:
-    return run_passes(problem, settings, _passes(problem, first_coef(problem, settings)))
+    pull, method = begin(problem, settings)
+    return run_passes(problem, settings, pull.follow(method))
 
 
-def _passes(problem: Problem, coef: np.ndarray) -> Passes:
-    radius = math.sqrt(2 * problem.cost.sum())
+def begin(problem: Problem, settings: Settings) -> tuple[HingeSubgradient, Proposals]:
+    coef = first_coef(problem, settings)
     pull = HingeSubgradient(problem, coef)
+    return pull, _proposals(pull, coef)
+
+
+def _proposals(pull: HingeSubgradient, coef: np.ndarray) -> Proposals:
+    problem = pull.problem
+    radius = math.sqrt(2 * problem.cost.sum())
     dual = np.zeros(problem.n)
     for t in count(1):
         coef = problem.penalty.project(coef + (pull.combined - coef) / t)
         coef *= radius / max(radius, float(np.linalg.norm(coef)))
         # The method has no dual. Its subgradients, averaged with weight t, give a loose one.
         dual += 2 / (t + 1) * (pull.dual - dual)
-        pull.move_to(coef)
-        yield pull.best_coef, dual
+        yield coef, dual
