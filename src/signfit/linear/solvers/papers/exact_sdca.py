@@ -12,7 +12,11 @@ from signfit.linear.solvers.papers.passes import ROW_OVERHEAD, WORK_PER_CALL, Pa
 
 
 def solve(problem: Problem, settings: Settings) -> Iterate:
-    return run_passes(problem, settings, ExactAscent(problem, settings).passes())
+    return run_passes(problem, settings, passes(problem, settings))
+
+
+def passes(problem: Problem, settings: Settings) -> Passes:
+    return ExactAscent(problem, settings).passes()
 
 
 class ExactAscent:

@@ -32,10 +32,10 @@ _ROOT_STEPS = 60
 
 
 def solve(problem: Problem, settings: Settings) -> Iterate:
-    return run_passes(problem, settings, _passes(problem, settings))
+    return run_passes(problem, settings, passes(problem, settings))
 
 
-def _passes(problem: Problem, settings: Settings) -> Passes:
+def passes(problem: Problem, settings: Settings) -> Passes:
     rng = np.random.default_rng(settings.seed)
     dual = first_dual(problem, settings)
     unprojected = problem.combine(dual)

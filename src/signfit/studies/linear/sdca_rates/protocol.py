@@ -1,18 +1,20 @@
 """The rate at which SDCA converges: Kato's Theorem 2, and Nakajima's exponential convergence."""
 
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 import pandas as pd
 
 from signfit.data.dataset import Dataset
 from signfit.linear.certificate import certify, primal_objective
-from signfit.linear.fit import solve
 from signfit.linear.problem import Problem, make_problem
-from signfit.linear.solvers.interface import Iterate
+from signfit.linear.solvers.interface import Settings
+from signfit.linear.solvers.papers import exact_sdca, sdca
 from signfit.studies.base import Row, Tables, generator
 from signfit.studies.linear.sdca_rates.parameters import GAPS, SdcaRatesParameters
 from signfit.studies.linear.tasks import rescale, signs_of, target_of
+
+_PASSES = {"sdca": sdca.passes, "exact_sdca": exact_sdca.passes}
 
 
 def run(data: Dataset, params: SdcaRatesParameters, repeats: range) -> Tables:
@@ -41,12 +43,9 @@ def theorem_2_epochs(problem: Problem, gap: float) -> float:
 def _gaps(problem: Problem, params: SdcaRatesParameters, seed: int) -> list[float]:
     """The absolute gap after each epoch. It bounds the primal gap, of which the theorems speak, from above."""
     gaps: list[float] = []
-
-    def record(step: Iterate) -> None:
-        if not gaps or gaps[-1] > GAPS[-1]:
-            proof = certify(problem, step.coef, 0.0, step.dual)
-            gaps.append((proof.objective - proof.lower_bound) / problem.cost.sum())
-
-    # The objective is at most 1 in the papers' scale, so this relative gap is the stricter.
-    solve(problem, params.solver, tol=GAPS[-1], max_iter=params.passes, seed=seed, callback=record)
+    for coef, dual in islice(_PASSES[params.solver](problem, Settings(seed=seed)), params.passes):
+        proof = certify(problem, coef, 0.0, dual)
+        gaps.append((proof.objective - proof.lower_bound) / problem.cost.sum())
+        if gaps[-1] <= GAPS[-1]:
+            break
     return gaps
