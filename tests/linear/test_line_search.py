@@ -80,3 +80,11 @@ def test_sorting_all_zeros_gives_the_same_pieces():
         np.testing.assert_allclose(pieces[:, :count], expected[:, :expected_count], atol=1e-12)
         counts.append(count)
     assert min(counts) == 1 and max(counts) > 5
+
+
+@pytest.mark.parametrize("count", [1, 8, 9, 16, 17, 100, 1000])
+def test_the_knots_come_in_order(count):
+    knots = np.random.default_rng(count).uniform(0.01, 0.99, count)
+    pieces, found = pieces_of(sweep_pieces, -knots, np.ones(count), np.ones(count, np.int8))
+    assert pieces[END, :found].tolist() == [*np.sort(knots), 1.0]
+    np.testing.assert_allclose(pieces[CROSS, 1:found], -np.sort(knots).cumsum())

@@ -14,6 +14,8 @@ import numpy as np
 from signfit.jit import kernel
 
 END, CROSS, SQUARE = 0, 1, 2
+# Runs of this many knots are sorted by insertion before any are merged.
+_RUN = 8
 
 
 @kernel
@@ -32,18 +34,40 @@ def _sums_at(origin: np.ndarray, direction: np.ndarray, signs: np.ndarray, eta: 
     return cross, square
 
 
+@kernel(_nrt=False)
+def _merge_runs(source: np.ndarray, target: np.ndarray, count: int, run: int) -> None:
+    """Merge each two sorted runs of the first `count` columns, without a branch on the keys."""
+    for start in range(0, count, 2 * run):
+        middle, stop = np.uint64(min(start + run, count)), np.uint64(min(start + 2 * run, count))
+        left, right, place, one = np.uint64(start), middle, np.uint64(start), np.uint64(1)
+        while left < middle and right < stop:
+            from_right = np.uint64(source[END, right] < source[END, left])
+            taken = left + from_right * (right - left)
+            target[END, place], target[CROSS, place] = source[END, taken], source[CROSS, taken]
+            left, right, place = left + one - from_right, right + from_right, place + one
+        for rest in range(left, middle) if left < middle else range(right, stop):
+            target[END, place], target[CROSS, place] = source[END, rest], source[CROSS, rest]
+            place += one
+
+
 @kernel
-def _sift(keys: np.ndarray, entries: np.ndarray, root: int, count: int) -> None:
-    key, entry = keys[root], entries[root]
-    while 2 * root + 1 < count:
-        child = 2 * root + 1
-        if child + 1 < count and keys[child + 1] > keys[child]:
-            child += 1
-        if keys[child] <= key:
-            break
-        keys[root], entries[root] = keys[child], entries[child]
-        root = child
-    keys[root], entries[root] = key, entry
+def _sort(pieces: np.ndarray, count: int) -> np.ndarray:
+    """An array with the first `count` columns of rows END and CROSS, in the order of END. It may be `pieces` itself.
+
+    np.argsort would allocate for the fewest knots, and takes seconds to compile.
+    """
+    for k in range(1, count):
+        knot, entry, place = pieces[END, k], pieces[CROSS, k], k
+        while place % _RUN and pieces[END, place - 1] > knot:
+            pieces[END, place], pieces[CROSS, place] = pieces[END, place - 1], pieces[CROSS, place - 1]
+            place -= 1
+        pieces[END, place], pieces[CROSS, place] = knot, entry
+    if count > _RUN:
+        spare, run = np.empty((2, count)), _RUN
+        while run < count:
+            _merge_runs(pieces, spare, count, np.int64(run))
+            pieces, spare, run = spare, pieces, 2 * run
+    return pieces
 
 
 @kernel
@@ -60,18 +84,12 @@ def _sorted_knots(
         if (signs[h] != 0 and direction[h] != 0) if sort_all else _crosses(origin[h], direction[h], signs[h]):
             knots[count], entries[count] = -origin[h] / direction[h], h
             count += 1
-    # A heapsort in place: np.argsort would allocate at every step, and takes seconds to compile.
-    for root in range(count // 2 - 1, -1, -1):
-        _sift(knots, entries, root, count)
-    for last in range(count - 1, 0, -1):
-        knots[0], knots[last] = knots[last], knots[0]
-        entries[0], entries[last] = entries[last], entries[0]
-        _sift(knots, entries, 0, last)
+    ordered = _sort(pieces, np.int64(count))
     inside = 0
     for k in range(count):
-        h = int(entries[k])
+        h = int(ordered[CROSS, k])
         if _crosses(origin[h], direction[h], signs[h]):
-            knots[inside], entries[inside] = knots[k], h
+            knots[inside], entries[inside] = ordered[END, k], h
             inside += 1
     return inside
 
