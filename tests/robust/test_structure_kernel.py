@@ -6,7 +6,7 @@ from robust_reference import random_chain
 from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
-from signfit.robust import structure_kernel
+from signfit.robust import structure_features
 from signfit.robust.structure_kernel import StructureKernel
 
 
@@ -40,6 +40,25 @@ def test_both_forms_match_the_printed_sum(size, sigma):
     np.testing.assert_allclose(kernel(structures), printed, rtol=1e-3)
 
 
+def test_the_compiled_similarity_is_right_to_single_precision():
+    lengths, orderings = np.arange(0, 8, 1 / 64, dtype=np.float32)[:, None], np.zeros((1, 1), np.int64)
+    found = structure_features.landmark_similarity(lengths, orderings, lengths.T.copy())
+    np.testing.assert_allclose(found, np.exp(-np.square(lengths - lengths.T).clip(max=40).astype(float)), rtol=2e-7)
+
+
+@pytest.mark.parametrize("rank", [5, 32, 40])
+def test_the_features_are_the_quadratures_products(rank):
+    points, embedding = chains([300])[0] / 2, np.random.default_rng(0).random((300, rank), np.float32)
+    distances = cdist(points, points)
+    features = structure_features.node_features(distances, embedding)
+    rows, columns = np.tril_indices(rank)
+    for node in range(0, len(features), 5):
+        offsets = 2 * distances - (node - 3)
+        product = embedding.T @ (np.exp(-(offsets**2) / 2) * (np.abs(offsets) < 3.5)) @ embedding / np.pi**0.25
+        expected = product[rows, columns] * np.where(rows == columns, 1, np.sqrt(2))
+        np.testing.assert_allclose(features[node], expected, rtol=1e-5)
+
+
 def test_a_low_rank_stays_close_on_new_structures_and_semidefinite():
     structures = chains([40] * 12 + [25, 50, 70])
     kernel = StructureKernel(n_landmarks=300).fit(structures[:12])
@@ -56,7 +75,7 @@ def test_pose_residue_order_and_blocking_do_not_matter(monkeypatch):
     structures = chains([30, 20])
     kernel = StructureKernel(normalise=False).fit(structures)
     expected = kernel(structures)
-    monkeypatch.setattr(structure_kernel, "_BLOCK", 7)
+    monkeypatch.setattr(structure_features, "_BLOCK", 7)
     moved = Rotation.from_rotvec([1, 2, 3]).apply(structures[0])[::-1] + 100
     np.testing.assert_allclose(kernel([moved, structures[1]]), expected, rtol=1e-5)
 

@@ -6,6 +6,7 @@ approximation S ≈ ΨΨ'ᵀ then gives each structure explicit features ΨᵀA_
 """
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import permutations
 from typing import NamedTuple, Self
 
@@ -13,17 +14,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
-from signfit.jit import kernel
 from signfit.robust.base import check_number
+from signfit.robust.structure_features import landmark_similarity, node_features
 
 MAX_RESIDUES = 5000
 MAX_SPAN = 500
 """Largest diameter of a structure, in units of σ."""
 
-# Nodes are σ/2 apart, and a distance reaches the nearest _WINDOW of them. Both errors are near 1e-4.
-_WINDOW = 7
-# The residues whose features are summed at a time.
-_BLOCK = 256
 # In units of σ: the spacing of the exact form's nodes, and how far they reach below 0 and beyond the largest distance.
 _EXACT_SPACING, _REACH_BELOW, _REACH_BEYOND = 0.375, 2.25, 3
 # The landmarks' eigenvalues below this share of the largest are rounding errors in single precision.
@@ -89,11 +86,12 @@ class StructureKernel:
             rows, first = _at_node(left, node)
             columns, second = (rows, first) if others is None else _at_node(right, node)
             gram[np.ix_(rows, columns)] += first @ second.T
-            left_squares[rows] += np.einsum("ij,ij->i", first, first)
-            right_squares[columns] += np.einsum("ij,ij->i", second, second)
-        if not self.normalise:
-            return gram
-        return gram / np.sqrt(np.outer(left_squares, right_squares))
+            if others is not None:
+                left_squares[rows] += np.einsum("ij,ij->i", first, first)
+                right_squares[columns] += np.einsum("ij,ij->i", second, second)
+        if others is None:
+            left_squares = right_squares = gram.diagonal()
+        return gram / np.sqrt(np.outer(left_squares, right_squares)) if self.normalise else gram
 
     def exact(self, structures: Sequence[ArrayLike]) -> np.ndarray:
         """The Gram matrix by quadrature alone, within 1e-7 of the printed sum. Costs n³ a pair; needs no `fit`."""
@@ -128,19 +126,14 @@ class StructureKernel:
         return _Geometry(distances, distances[nearest[:, :, None], nearest[:, None, :]])
 
     def _features(self, structure: ArrayLike, index: int) -> np.ndarray:
-        """float32 (nodes, r(r+1)/2): the triangle of each ΨᵀA_mΨ, weighted so that dot products give the kernel."""
         distances, shapes = self._geometry(structure, index)
-        embedding = _shape_similarity(shapes.astype(np.float32), self._landmarks.astype(np.float32)) @ self._basis
+        first, second = np.triu_indices(self.neighbours, 1)
+        edges = np.ascontiguousarray(shapes[:, first, second], np.float32)
+        landmarks = np.ascontiguousarray(self._landmarks[:, first, second].T, np.float32)
+        embedding = landmark_similarity(edges, _edge_orderings(self.neighbours), landmarks) @ self._basis
         if np.square(embedding).sum(axis=1).mean() < _LEAST_CAPTURED:
             raise ValueError(f"Structure {index} resembles no landmark. Check its units (Å), or raise sigma or rank.")
-        rank = embedding.shape[1]
-        nodes = int(2 * distances.max() + 0.5) + _WINDOW
-        halves = sum(
-            embedding[start : start + _BLOCK].T
-            @ _shell_sums(distances[start : start + _BLOCK], start, embedding, nodes)
-            for start in range(0, len(embedding), _BLOCK)
-        )
-        return _symmetric_triangles(np.reshape(halves, (rank, nodes, rank)))
+        return node_features(distances, embedding)
 
 
 def _gaussian_at_node(distances: np.ndarray, node: float) -> np.ndarray:
@@ -154,56 +147,28 @@ def _at_node(features: list[np.ndarray], node: int) -> tuple[np.ndarray, np.ndar
     return rows, np.array([features[row][node] for row in rows], np.float64).reshape(len(rows), features[0].shape[1])
 
 
+@cache
+def _edge_orderings(size: int) -> np.ndarray:
+    """For each ordering of `size` residues, the order in which it puts the edges between them."""
+    first, second = np.triu_indices(size, 1)
+    edge, orders = np.zeros((size, size), np.int64), np.array(list(permutations(range(size))))
+    edge[first, second] = edge[second, first] = np.arange(len(first))
+    return np.ascontiguousarray(edge[orders[:, first], orders[:, second]])
+
+
 def _shape_similarity(shapes: np.ndarray, others: np.ndarray) -> np.ndarray:
     """K_pds: Σ over orderings π of the residues of exp(−‖d − π(d')‖²)."""
-    size = shapes.shape[1]
-    first, second = np.triu_indices(size, 1)
-    # Two more columns put the squared lengths inside one matrix product; centring protects it in float32.
+    first, second = np.triu_indices(shapes.shape[1], 1)
+    # Two more columns put the squared lengths inside one matrix product; centring limits its rounding error.
     centre = others[:, first, second].mean()
-    fixed = others[:, first, second] - centre
-    right = np.column_stack((2 * fixed, -np.square(fixed).sum(axis=1), np.full(len(fixed), -1, fixed.dtype))).T
-    left = np.ones((len(shapes), len(first) + 2), shapes.dtype)
-    left[:, -1] = np.square(shapes[:, first, second] - centre).sum(axis=1)
-    total = np.zeros((len(shapes), len(others)), shapes.dtype)
-    term = np.empty_like(total)
-    floor = np.full(len(others), -40 if shapes.dtype == np.float32 else -200, shapes.dtype)
-    for order in map(np.array, permutations(range(size))):
-        left[:, :-2] = shapes[:, order[first], order[second]] - centre
+    edges, fixed = shapes[:, first, second] - centre, others[:, first, second] - centre
+    right = np.column_stack((2 * fixed, -np.square(fixed).sum(axis=1), np.full(len(fixed), -1.0))).T
+    left = np.ones((len(shapes), len(first) + 2))
+    left[:, -1] = np.square(edges).sum(axis=1)
+    total, term = np.zeros((2, len(shapes), len(others)))
+    floor = np.full(len(others), -200.0)
+    for ordering in _edge_orderings(shapes.shape[1]):
+        left[:, :-2] = edges[:, ordering]
         np.maximum(np.matmul(left, right, out=term), floor, out=term)
         total += np.exp(term, out=term)
     return total
-
-
-@kernel(fastmath=True)
-def _shell_sums(distances: np.ndarray, start: int, embedding: np.ndarray, nodes: int) -> np.ndarray:
-    """Rows of each A_mΨ side by side, from the lower triangle of A_m and half its diagonal."""
-    rank = embedding.shape[1]
-    sums = np.zeros((len(distances), nodes * rank), np.float32)
-    for a in range(len(distances)):
-        for b in range(start + a + 1):
-            first = int(2 * distances[a, b] + 0.5)
-            offset = distances[a, b] - (first - _WINDOW // 2) / 2
-            # From one node to the next, a Gaussian changes by a ratio that itself falls by a factor of e.
-            weight = np.exp(-2 * offset * offset) * (0.5 if b == start + a else 1.0)
-            ratio = np.exp(2 * offset - 0.5)
-            for node in range(first, first + _WINDOW):
-                single, column = np.float32(weight), np.uint64(node * rank)
-                for k in range(rank):
-                    sums[a, column + np.uint64(k)] += single * embedding[b, k]
-                weight *= ratio
-                ratio /= np.e
-    return sums
-
-
-@kernel(fastmath=True)
-def _symmetric_triangles(halves: np.ndarray) -> np.ndarray:
-    rank, nodes, _ = halves.shape
-    features = np.empty((nodes, rank * (rank + 1) // 2), np.float32)
-    quadrature = np.pi**-0.25
-    for node in range(nodes):
-        for i in range(rank):
-            start = i * (i + 1) // 2
-            for j in range(i):
-                features[node, start + j] = quadrature * np.sqrt(2.0) * (halves[i, node, j] + halves[j, node, i])
-            features[node, start + i] = quadrature * 2 * halves[i, node, i]
-    return features
