@@ -60,7 +60,7 @@ class Batch:
 
     def set_penalty(self, wanted: np.ndarray, inverses: ShiftedInverses) -> None:
         """Change ρ and τ, and keep the scores, weights and multipliers."""
-        has_signs = self.signs.any(axis=1)[:, None]
+        has_signs = self.signs.any(axis=1, keepdims=True)
         self.wanted_penalty = wanted
         self.shift = inverses.nearest(((1 + SIGN_PENALTY * has_signs) / wanted)[:, 0])
         sign_penalty = has_signs * np.clip(wanted * self.shift[:, None] - 1, LEAST_SIGN_PENALTY, SIGN_PENALTY)

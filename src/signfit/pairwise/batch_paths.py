@@ -9,6 +9,7 @@ from signfit.jit import kernel
 from signfit.linear.algebra.extrapolation import Extrapolation
 from signfit.pairwise.admm import SIGN_PENALTY, Batch, run_admm
 from signfit.pairwise.deflated import Deflated
+from signfit.pairwise.lookalikes import Lookalikes
 
 # The constants were chosen on the yeast similarities.
 STEPS_A_ROUND = 10
@@ -20,8 +21,8 @@ MIN_LOG_CHANGE, MAX_CHANGE = 0.3, 10
 """ρ ignores a change whose logarithm is smaller than the first, and moves by at most the second factor."""
 SHIFT_SLACK = 30.0
 """A problem makes do with an inverse whose shift is within this factor of the one that it wants."""
-FIRST_SHIFT = 0.75
-"""As a share of the typical squared length of a row. It suits every C that is too large to hold the multipliers down."""
+FIRST_SHIFT = 0.6
+"""As a share of the typical squared length of a row. It suits each C that leaves the multipliers free."""
 SINGLE_PRECISION_TOL = 5e-4
 """The smallest gap that float32 reaches reliably."""
 
@@ -40,13 +41,20 @@ def solve_paths(X: np.ndarray, labels: np.ndarray, signs: np.ndarray, Cs: np.nda
     matrix, open_problems = Deflated(X, dtype), np.arange(len(labels))
     inverses = ShiftedInverses(matrix.rest_gram, dtype, SHIFT_SLACK)
     batch = _first_batch(matrix, inverses, labels, signs, _opposed_twins(X, labels), Cs)
+    lookalikes = Lookalikes(X, matrix)
+    # At large C, a margin that is 1 only by rounding would fail the certificate.
+    margin_error = 30 * float(np.finfo(dtype).eps)
     positions, rounds = np.zeros((2, len(labels)), int)
     histories = [Extrapolation() for _ in labels]
     while open_problems.size:
         before, settings = batch.states(), batch.settings()
         coef, dual = run_admm(matrix, inverses, batch, STEPS_A_ROUND)
         rounds[open_problems] += 1
-        margins, bounds = batch.labels * matrix.scores(coef), _dual_objectives(matrix, batch, dual)
+        margins, dual_coef = batch.labels * matrix.scores(coef) - margin_error, matrix.pulls(dual)
+        dual_coef[dual_coef * batch.signs < 0] = 0
+        # Without the constant part of the opposed rows.
+        bounds = np.sum(batch.labels * dual, axis=1) - 0.5 * np.sum(dual_coef**2, axis=1)
+        lookalikes.solve(batch, np.flatnonzero(rounds[open_problems] > 1), dual, dual_coef)
         batch.set_penalty(_tuned_penalty(batch, dual, rounds[open_problems]), inverses)
         for row, problem in enumerate(open_problems):
             # Once no multiplier is at its bound, the same point passes for every larger C.
@@ -54,7 +62,7 @@ def solve_paths(X: np.ndarray, labels: np.ndarray, signs: np.ndarray, Cs: np.nda
                 C, opposed = Cs[positions[problem]], batch.opposed[row]
                 stretch, objective = _best_stretch(coef[row], margins[row], C, tol)
                 gap = 1 - (bounds[row] + C * opposed.sum()) / objective
-                if gap > 0.99 * tol and rounds[problem] < MAX_ROUNDS:
+                if gap > 0.97 * tol and rounds[problem] < MAX_ROUNDS:
                     batch.cost[row] = C
                     break
                 paths.weights[problem, positions[problem]] = stretch * coef[row]
@@ -79,16 +87,9 @@ def _first_batch(
     zeros = [np.zeros(shape, dtype) for shape in (labels.shape, signs.shape, signs.shape, labels.shape)]
     batch = Batch(labels.astype(dtype), signs.astype(dtype), opposed, Cs[0] * ones, ones, ones, ones, ones, *zeros)
     shift = max(1 / Cs[-1], FIRST_SHIFT * X.typical_square)
-    batch.set_penalty((1 + SIGN_PENALTY * signs.any(axis=1)[:, None]) / shift, inverses)
+    batch.set_penalty((1 + SIGN_PENALTY * signs.any(axis=1, keepdims=True)) / shift, inverses)
     batch.score_state[:] = 0
     return batch
-
-
-def _dual_objectives(X: Deflated, batch: Batch, dual: np.ndarray) -> np.ndarray:
-    """Without the constant part of the opposed rows."""
-    coef = X.pulls(dual)
-    coef[coef * batch.signs < 0] = 0
-    return np.sum(batch.labels * dual, axis=1) - 0.5 * np.sum(coef**2, axis=1)
 
 
 def _tuned_penalty(batch: Batch, dual: np.ndarray, rounds: np.ndarray) -> np.ndarray:

@@ -26,7 +26,7 @@ class Deflated:
         self.top_left = self.top / np.linalg.norm(self.top)
         self._dense: np.ndarray = np.empty(X.shape, dtype)
         _subtract_outer(X, self.top, self.top_right, self._dense)
-        self.rest = TiledMatrix(self._dense, symmetric)
+        self.rest: TiledMatrix = TiledMatrix(self._dense, symmetric)
         self.typical_square = float(np.median(np.einsum("ij,ij->i", self._dense, self._dense)))
         """The median squared length of a row of the rest."""
 

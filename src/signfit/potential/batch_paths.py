@@ -22,7 +22,7 @@ _FEWEST_TARGETS, _FEWEST_COLUMNS = 4, 200
 _LARGE_SUPPORT_BELOW = 0.1
 """A share of the ε that selects nothing."""
 _SMALLEST_TOL = 1e-4
-_STEPS_A_ROUND, _MOST_ROUNDS = 10, 20
+_STEPS_A_ROUND, _MOST_ROUNDS = 10, 60
 _RELAXATION = 1.8
 _PENALTIES, _FIRST_PENALTY = np.array([0.07, 0.55, 4.0]), 4.0
 """The values of ρ. Each that is used costs an inverse. Q has ones on its diagonal, so they need no scale."""
