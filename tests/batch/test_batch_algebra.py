@@ -24,10 +24,12 @@ def test_products_agree_with_numpy(shape, dtype):
         np.testing.assert_array_equal(lower.times(left), left @ square)
 
 
-def test_products_on_a_processor_without_wide_vectors(tmp_path):
+def test_products_and_alignment_on_a_processor_without_wide_vectors(tmp_path):
     script = """
 import numpy as np
 from signfit.batch.tiled import TiledMatrix
+from signfit.pairwise.alignment import SmithWaterman
+assert SmithWaterman().between(["WW"], ["W", "AWWA"] * 30).tolist() == [[11, 22] * 30]
 matrix = np.arange(70.0 * 90, dtype=np.float32).reshape(70, 90) % 17
 assert np.array_equal(TiledMatrix(matrix, False).times(matrix[:7], True), matrix[:7] @ matrix.T)
 """

@@ -25,6 +25,29 @@ def test_scores_equal_biopython(sequences, threads):
     np.testing.assert_array_equal(aligner.self_scores(sequences), expected.diagonal())
 
 
+@pytest.mark.parametrize(
+    ("matrix", "opening", "extension"), [("BLOSUM62", 11, 1), ("PAM30", 9, 2), ("BLOSUM45", 1, 1), ("PAM250", 100, 100)]
+)
+def test_scores_on_both_sides_of_a_byte_equal_biopython(matrix, opening, extension):
+    random = np.random.default_rng(1)
+    ancestor = random.choice(list("ACDEFGHIKLMNPQRSTVWY"), 60)
+    # More sequences than a vector has lanes, from one residue to near copies.
+    family = ["".join(ancestor[random.random(60) < share]) or "A" for share in np.linspace(0, 1, 140)]
+    table = substitution_matrices.load(matrix)
+    gaps = {"open_gap_score": -opening, "extend_gap_score": -extension}
+    reference = PairwiseAligner(mode="local", substitution_matrix=table, **gaps)
+    expected = np.array([[reference.score(a, b) for b in family] for a in family])
+    assert np.isin(range(105, 135), expected).mean() > 0.5
+    aligner = SmithWaterman(matrix, opening, extension)
+    np.testing.assert_array_equal(aligner.all_pairs(family, threads=2), expected)
+    np.testing.assert_array_equal(aligner.between(family[::9], family), expected[::9])
+
+
+def test_no_sequences_give_no_scores():
+    assert SmithWaterman().between([], ["MKV"]).shape == (0, 1)
+    assert SmithWaterman().between(["MKV"], []).shape == (1, 0)
+
+
 def test_letter_case_and_rare_residues():
     assert np.ptp(SmithWaterman().all_pairs(["mkwUvw", "MKWXVW"])) == 0
 

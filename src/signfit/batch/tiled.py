@@ -14,7 +14,7 @@ from signfit.jit import kernel
 _CACHE_LINE = 64
 
 
-def _aligned_zeros(shape: tuple[int, ...], dtype: np.typing.DTypeLike) -> np.ndarray:
+def aligned_zeros(shape: tuple[int, ...], dtype: np.typing.DTypeLike) -> np.ndarray:
     size = math.prod(shape)
     memory = np.zeros(size + _CACHE_LINE, dtype)
     start = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
@@ -27,8 +27,8 @@ class TiledMatrix:
         self.shape, self.dtype, self._symmetric = matrix.shape, matrix.dtype, symmetric
         self._counts = down, across = [-(-size // TILE) for size in matrix.shape]
         self._places = np.argwhere(np.tri(down) if symmetric else np.ones((down, across))) * TILE
-        self._tiles = _aligned_zeros((len(self._places), TILE, TILE), self.dtype)
-        self._spare = _aligned_zeros((TILE, TILE), self.dtype)
+        self._tiles = aligned_zeros((len(self._places), TILE, TILE), self.dtype)
+        self._spare = aligned_zeros((TILE, TILE), self.dtype)
         _fill_tiles(np.ascontiguousarray(matrix), self._places, symmetric, self._tiles)
 
     def times(self, rows: np.ndarray, transposed: bool = False) -> np.ndarray:
@@ -36,7 +36,7 @@ class TiledMatrix:
         inner, outer = (1, 0) if transposed else (0, 1)
         # One more cache line keeps the rows from competing for the same places in the cache.
         padded, totals = (
-            _aligned_zeros((len(rows), self._counts[axis] * TILE + _CACHE_LINE // self.dtype.itemsize), self.dtype)
+            aligned_zeros((len(rows), self._counts[axis] * TILE + _CACHE_LINE // self.dtype.itemsize), self.dtype)
             for axis in (inner, outer)
         )
         padded[:, : self.shape[inner]] = rows

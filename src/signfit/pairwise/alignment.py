@@ -3,12 +3,16 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyopal
 from tqdm import tqdm
 
+from signfit.pairwise.byte_alignment import LANES, TOO_HIGH, byte_scores
+
 MAX_SCORES = 30_000**2
+_QUERIES_A_BLOCK = 512
 # Amino acids that the BLOSUM and PAM matrices lack count as unknown.
 _RARE_RESIDUES = str.maketrans("UOJ", "XXX")
 
@@ -23,44 +27,60 @@ class SmithWaterman:
 
     def all_pairs(self, sequences: Sequence[str], threads: int = 1, progress: bool = False) -> np.ndarray:
         """The symmetric matrix of scores; each pair is aligned once."""
-        scores = _allocate(len(sequences), len(sequences))
-        # Neighbours of like length keep the SIMD lanes full.
-        lengths = np.array([len(sequence) for sequence in sequences], dtype=np.int64)
-        order = np.argsort(-lengths, kind="stable")
-        search = self._searcher([sequences[index] for index in order])
-
-        def fill(rank: int) -> None:
-            item, others = order[rank], order[rank:]
-            scores[item, others] = scores[others, item] = search(sequences[item], rank)
-
-        _run(fill, lengths[order] * np.cumsum(lengths[order][::-1])[::-1], threads, progress)
-        return scores
+        return self._scores(sequences, sequences, threads, progress, symmetric=True)
 
     def between(
         self, queries: Sequence[str], targets: Sequence[str], threads: int = 1, progress: bool = False
     ) -> np.ndarray:
         """One row a query, one column a target."""
-        scores = _allocate(len(queries), len(targets))
-        search = self._searcher(targets)
-
-        def fill(row: int) -> None:
-            scores[row] = search(queries[row], 0)
-
-        _run(fill, np.array([len(query) for query in queries]) * sum(map(len, targets)), threads, progress)
-        return scores
+        return self._scores(queries, targets, threads, progress, symmetric=False)
 
     def self_scores(self, sequences: Sequence[str]) -> np.ndarray:
-        return np.array([self._searcher([sequence])(sequence, 0)[0] for sequence in sequences], dtype=np.float32)
+        return np.array([self._wide_scores(sequence, [sequence])[0] for sequence in sequences], dtype=np.float32)
 
-    def _searcher(self, targets: Sequence[str]) -> Callable[[str, int], list[int]]:
-        aligner = pyopal.Aligner(self.matrix, gap_open=self.gap_open, gap_extend=self.gap_extend)
+    @property
+    def _aligner(self) -> pyopal.Aligner:
+        return pyopal.Aligner(self.matrix, gap_open=self.gap_open, gap_extend=self.gap_extend)
+
+    def _wide_scores(self, query: str, targets: Sequence[str]) -> list[int]:
+        aligner = self._aligner
         database = pyopal.Database([_residues(target) for target in targets], alphabet=aligner.alphabet)
+        return [hit.score for hit in aligner.align(_residues(query), database, algorithm="sw", overflow="simple")]
 
-        def search(query: str, start: int) -> list[int]:
-            hits = aligner.align(_residues(query), database, algorithm="sw", overflow="simple", start=start)
-            return [hit.score for hit in hits]
+    def _scores(
+        self, queries: Sequence[str], targets: Sequence[str], threads: int, progress: bool, symmetric: bool
+    ) -> np.ndarray:
+        scores = _allocate(len(queries), len(targets))
+        # Neighbours of like length keep the vectors' lanes full.
+        rows, columns = (
+            np.argsort([-len(sequence) for sequence in side], kind="stable") for side in (queries, targets)
+        )
+        encode, matrix = self._aligner.alphabet.encode, np.array(self._aligner.scoring_matrix, np.int8)
+        left, right = (
+            [np.frombuffer(encode(_residues(one).encode()), np.uint8) for one in side] for side in (queries, targets)
+        )
 
-        return search
+        def fill_block(block: tuple[np.ndarray, np.ndarray]) -> None:
+            own = [left[row] for row in block[0]], [right[column] for column in block[1]]
+            scores[np.ix_(*block)] = found = byte_scores(*own, matrix, self.gap_open, self.gap_extend)
+            if symmetric:
+                scores[np.ix_(*block[::-1])] = found.T
+
+        def mend_row(row: int) -> None:
+            high = np.flatnonzero(scores[row, row * symmetric :] == TOO_HIGH) + row * symmetric
+            if high.size:
+                scores[row, high] = self._wide_scores(queries[row], [targets[column] for column in high.tolist()])
+            if symmetric:
+                scores[high, row] = scores[row, high]
+
+        blocks = [
+            (rows[first : first + _QUERIES_A_BLOCK], columns[start : start + LANES])
+            for start in range(0, len(columns), LANES)
+            for first in range(start * symmetric, len(rows), _QUERIES_A_BLOCK)
+        ]
+        _run("Aligning", fill_block, blocks, threads, progress)
+        _run("Scoring homologues", mend_row, range(len(queries)), threads, progress)
+        return scores
 
 
 def _residues(sequence: str) -> str:
@@ -74,10 +94,8 @@ def _allocate(rows: int, columns: int) -> np.ndarray:
     return np.zeros((rows, columns), dtype=np.float32)
 
 
-def _run(fill: Callable[[int], None], cells: np.ndarray, threads: int, progress: bool) -> None:
-    bar = tqdm(
-        total=int(cells.sum()), desc="Aligning", unit="cell", unit_scale=True, mininterval=5, disable=not progress
-    )
-    with bar, ThreadPoolExecutor(threads) as pool:
-        for work, _ in zip(cells, pool.map(fill, range(len(cells))), strict=True):
-            bar.update(int(work))
+def _run(title: str, fill: Callable[[Any], None], tasks: Sequence[Any], threads: int, progress: bool) -> None:
+    # In a random order, the long sequences do not all come first, and the estimate of the time left holds.
+    shuffled = [tasks[index] for index in np.random.default_rng(0).permutation(len(tasks))]
+    with ThreadPoolExecutor(threads) as pool:
+        list(tqdm(pool.map(fill, shuffled), title, len(tasks), mininterval=5, disable=not progress))
