@@ -517,7 +517,7 @@ experiments:
     paper: kato2017
     dataset: [yeast_lanckriet, yeast_funcat]
     splits: 100
-    splits_per_job: 10
+    splits_per_job: 20
     # The paper states no λ for this table. 1/n is the value of its convergence experiment.
     lambda_times_n: 1
     final_model: false

@@ -24,7 +24,8 @@ def aligned_zeros(shape: tuple[int, ...], dtype: np.typing.DTypeLike) -> np.ndar
 class TiledMatrix:
     def __init__(self, matrix: np.ndarray, symmetric: bool) -> None:
         """If `symmetric`, the entries above the diagonal are ignored."""
-        self.shape, self.dtype, self._symmetric = matrix.shape, matrix.dtype, symmetric
+        self.shape, self._symmetric = matrix.shape, symmetric
+        self.dtype: np.dtype = matrix.dtype
         self._counts = down, across = [-(-size // TILE) for size in matrix.shape]
         self._places = np.argwhere(np.tri(down) if symmetric else np.ones((down, across))) * TILE
         self._tiles = aligned_zeros((len(self._places), TILE, TILE), self.dtype)

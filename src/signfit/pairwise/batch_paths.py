@@ -87,7 +87,7 @@ def _first_batch(
     zeros = [np.zeros(shape, dtype) for shape in (labels.shape, signs.shape, signs.shape, labels.shape)]
     batch = Batch(labels.astype(dtype), signs.astype(dtype), opposed, Cs[0] * ones, ones, ones, ones, ones, *zeros)
     shift = max(1 / Cs[-1], FIRST_SHIFT * X.typical_square)
-    batch.set_penalty((1 + SIGN_PENALTY * signs.any(axis=1, keepdims=True)) / shift, inverses)
+    batch.set_penalty((ones + SIGN_PENALTY * signs.any(axis=1, keepdims=True)) / shift, inverses)
     batch.score_state[:] = 0
     return batch
 

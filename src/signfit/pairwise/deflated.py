@@ -31,7 +31,7 @@ class Deflated:
         """The median squared length of a row of the rest."""
 
     def rest_gram(self, dtype: type) -> np.ndarray:
-        rest = self._dense.astype(dtype, copy=False)
+        rest: np.ndarray = self._dense.astype(dtype, copy=False)
         return rest.T @ rest
 
     def scores(self, weights: np.ndarray) -> np.ndarray:

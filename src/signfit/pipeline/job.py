@@ -1,5 +1,6 @@
 """The surroundings of every job: its threads, its log, and errors without a traceback."""
 
+import gc
 import logging
 import os
 import sys
@@ -13,6 +14,7 @@ from signfit.errors import InputError
 # Set by `signfit run`: the terminal shows progress and findings, and all else goes to the logs.
 BRIEF = "SIGNFIT_BRIEF"
 ERROR_PREFIX = "Error in "
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 @contextmanager
@@ -20,6 +22,8 @@ def job(snakemake: Any) -> Iterator[None]:
     """Enter before importing NumPy. Linear algebra gets one thread, so that no result depends on `--cores`."""
     for library in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
+    # Imports and figures make a million small objects that all stay alive, and Python would search them over and over.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     handler = logging.FileHandler(snakemake.log[0], mode="w", encoding="utf-8")
     log = logging.getLogger("signfit")
     log.setLevel(logging.INFO)
@@ -41,3 +45,5 @@ def job(snakemake: Any) -> Iterator[None]:
         log.error("%s", message)
         sys.exit(1 if is_brief else message)
     log.info("Finished")
+    # The process ends next, and need not look for garbage first.
+    gc.freeze()
