@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from string import digits
 
 
 class InputError(ValueError):
@@ -11,7 +12,9 @@ class InputError(ValueError):
 def near_match(word: object, options: Iterable[object]) -> str:
     """Return ` Did you mean 'x'?` for the nearest option, or nothing if none is near."""
     known = _by_folded_case(options)
-    near = get_close_matches(str(word).casefold(), known, n=1)
+    typed = str(word).casefold()
+    # A name that only lacks its year or number comes before any that is merely spelled alike.
+    near = [name for name in known if name.rstrip(digits) == typed] or get_close_matches(typed, known, n=1)
     return f" Did you mean {known[near[0]]!r}?" if near else ""
 
 

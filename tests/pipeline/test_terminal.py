@@ -4,6 +4,7 @@ from types import SimpleNamespace
 import pytest
 from snakemake_interface_logger_plugins.common import LogEvent
 
+from signfit.errors import near_match
 from signfit.pipeline import terminal
 from signfit.pipeline.job import BRIEF
 
@@ -40,3 +41,7 @@ def test_a_job_that_the_user_stops_has_not_failed(capsys, log, tmp_path):
     fail()
     assert capsys.readouterr().err == "Interrupted. Stopping the jobs.\n"
     assert not watcher.failures
+
+
+def test_a_name_without_its_year_suggests_the_paper():
+    assert near_match("Tajima", ["tajima_gap", "tajima2021"]) == " Did you mean 'tajima2021'?"
