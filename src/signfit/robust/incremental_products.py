@@ -7,7 +7,7 @@ so a copy of K with 8 bits an entry serves for it, and its error vanishes as the
 import numpy as np
 
 from signfit.jit import kernel
-from signfit.robust.kernel_set import KernelSet, triangle_products
+from signfit.robust.kernel_set import KernelSet
 
 _LEVELS = 127
 # The anchor moves before the error could shift a gradient step by more than this share of its length.
@@ -23,9 +23,10 @@ class IncrementalProducts:
         self._kernels, self._curvature, self._weights = kernels, curvature, np.concatenate(([1.0], eta))
         self._levels = np.empty((count, n * (n + 1) // 2), np.int8)
         self._units, self._diagonals = np.empty(count), np.empty((count, n))
-        nominal = kernels.nominal[np.tri(n, dtype=bool)].astype(kernels.packed.dtype, copy=False)
-        for index, triangle in enumerate((nominal, *kernels.packed)):
-            self._units[index] = _quantise(triangle, self._levels[index], self._diagonals[index])
+        rows = np.arange(n)
+        sources = [(kernels.nominal.ravel(), n * rows), *((row, rows * (rows + 1) // 2) for row in kernels.packed)]
+        for index, (entries, starts) in enumerate(sources):
+            self._units[index] = _quantise(entries, starts, self._levels[index], self._diagonals[index])
         self._anchor, self._at_anchor = np.zeros(n), np.zeros((count, n))
         self._interval, self._passes = 1, 0
 
@@ -33,7 +34,7 @@ class IncrementalProducts:
         move = coef - self._anchor
         # Dividing by the largest entry keeps the move within the range of single precision.
         size = np.abs(move).max() or 1.0
-        rounded = triangle_products(self._levels, (move / size).astype(np.float32))
+        rounded = _level_products(self._levels, (move / size).astype(np.float32))
         products = _add_move(self._at_anchor, size * self._units, rounded, self._diagonals, move)
         self._passes += 1
         if self._passes < self._interval:
@@ -47,20 +48,52 @@ class IncrementalProducts:
 
 
 @kernel(fastmath=True)
-def _quantise(triangle: np.ndarray, levels: np.ndarray, diagonal: np.ndarray) -> float:
-    """Round to whole multiples of the unit that is returned. The diagonal, often far larger, is kept apart."""
-    largest = triangle.dtype.type(0)
+def _quantise(entries: np.ndarray, starts: np.ndarray, levels: np.ndarray, diagonal: np.ndarray) -> float:
+    """Round a lower triangle, whose rows begin at `starts`, to whole multiples of the unit that is returned.
+
+    The diagonal, often far larger, is kept apart.
+    """
+    largest = entries.dtype.type(0)
     for i in range(len(diagonal)):
-        row = triangle[i * (i + 1) // 2 :]
+        row = entries[starts[i] :]
         for j in range(i):
             largest = max(largest, abs(row[j]))
     per_unit = _LEVELS / largest if largest > 1e-300 else 0.0
     for i in range(len(diagonal)):
-        row, rounded = triangle[i * (i + 1) // 2 :], levels[i * (i + 1) // 2 :]
+        row, rounded = entries[starts[i] :], levels[i * (i + 1) // 2 :]
         for j in range(i):
             rounded[j] = np.int32(np.rint(per_unit * row[j]))
         diagonal[i], rounded[i] = row[i], 0
     return largest / _LEVELS
+
+
+@kernel(fastmath=True)
+def _level_products(levels: np.ndarray, coef: np.ndarray) -> np.ndarray:
+    """Each row of `levels`, as a symmetric matrix with a zero diagonal, times `coef`."""
+    n, count, number = len(coef), len(levels), np.float32
+    products = np.zeros((count + 3, n), np.float32)
+    # Reading four matrices side by side draws more from memory. The last one fills up its group.
+    for k in range(0, count, 4):
+        second, third, fourth = min(k + 1, count - 1), min(k + 2, count - 1), min(k + 3, count - 1)
+        out0, out1, out2, out3 = products[k], products[k + 1], products[k + 2], products[k + 3]
+        for i in range(n):
+            start, own = i * (i + 1) // 2, coef[i]
+            row0, row1 = levels[k, start:], levels[second, start:]
+            row2, row3 = levels[third, start:], levels[fourth, start:]
+            sum0 = sum1 = sum2 = sum3 = number(0)
+            for j in range(i):
+                entry0, entry1, entry2, entry3 = number(row0[j]), number(row1[j]), number(row2[j]), number(row3[j])
+                other = coef[j]
+                sum0 += entry0 * other
+                sum1 += entry1 * other
+                sum2 += entry2 * other
+                sum3 += entry3 * other
+                out0[j] += entry0 * own
+                out1[j] += entry1 * own
+                out2[j] += entry2 * own
+                out3[j] += entry3 * own
+            out0[i], out1[i], out2[i], out3[i] = sum0, sum1, sum2, sum3
+    return products[:count]
 
 
 @kernel(fastmath=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import eigvalsh, lapack
+from scipy.linalg import blas, eigvalsh, lapack
 
 from signfit.jit import kernel
 
@@ -63,8 +63,10 @@ class KernelSet:
 
     def products(self, coef: np.ndarray) -> np.ndarray:
         """(1 + L, n): each kernel times `coef`, the nominal one first."""
-        nominal = (self.nominal @ coef)[None]
-        return np.concatenate((nominal, triangle_products(self.packed, coef))) if self.n_base else nominal
+        products = np.zeros((1 + self.n_base, self.size))
+        products[0] = blas.dsymv(1.0, self.nominal.T, coef)
+        _add_products(self.packed, coef, products[1:])
+        return products
 
     def subset(self, rows: np.ndarray) -> "KernelSet":
         first, second = np.tril_indices(len(rows))
@@ -145,32 +147,29 @@ def _weighted_sum(packed: np.ndarray, eta: np.ndarray) -> np.ndarray:
 
 
 @kernel(fastmath=True)
-def triangle_products(packed: np.ndarray, coef: np.ndarray) -> np.ndarray:
-    """(len(packed), n): each packed symmetric matrix times `coef`, in the precision of `coef`."""
-    n, count, number = len(coef), len(packed), coef.dtype.type
-    products = np.zeros((count + 3, n), coef.dtype)
-    # Reading four matrices side by side doubles what one core draws from memory. The last one fills up its group.
-    for k in range(0, count, 4):
-        second, third, fourth = min(k + 1, count - 1), min(k + 2, count - 1), min(k + 3, count - 1)
-        out0, out1, out2, out3 = products[k], products[k + 1], products[k + 2], products[k + 3]
+def _add_products(packed: np.ndarray, coef: np.ndarray, products: np.ndarray) -> None:
+    """Four rows of a triangle at a time, which share the loads of `coef` and the stores to `products`."""
+    n = len(coef)
+    for k in range(len(packed)):
+        triangle, target = packed[k], products[k]
         for i in range(n):
-            start, own = i * (i + 1) // 2, coef[i]
-            row0, row1 = packed[k, start:], packed[second, start:]
-            row2, row3 = packed[third, start:], packed[fourth, start:]
-            sum0 = sum1 = sum2 = sum3 = number(0)
-            for j in range(i):
-                entry0, entry1, entry2, entry3 = number(row0[j]), number(row1[j]), number(row2[j]), number(row3[j])
-                other = coef[j]
-                sum0 += entry0 * other
-                sum1 += entry1 * other
-                sum2 += entry2 * other
-                sum3 += entry3 * other
-                out0[j] += entry0 * own
-                out1[j] += entry1 * own
-                out2[j] += entry2 * own
-                out3[j] += entry3 * own
-            out0[i] = sum0 + number(row0[i]) * own
-            out1[i] = sum1 + number(row1[i]) * own
-            out2[i] = sum2 + number(row2[i]) * own
-            out3[i] = sum3 + number(row3[i]) * own
-    return products[:count]
+            # The entries left of this column belong to a group of four rows.
+            grouped, start = i - i % 4 if i < n - n % 4 else 0, i * (i + 1) // 2
+            if grouped == i > 0:
+                row0, row1 = triangle[start:], triangle[start + i + 1 :]
+                row2, row3 = triangle[start + 2 * i + 3 :], triangle[start + 3 * i + 6 :]
+                own0, own1, own2, own3 = coef[i], coef[i + 1], coef[i + 2], coef[i + 3]
+                sum0 = sum1 = sum2 = sum3 = 0.0
+                for j in range(i):
+                    entry0, entry1, entry2, entry3, other = row0[j], row1[j], row2[j], row3[j], coef[j]
+                    sum0 += entry0 * other
+                    sum1 += entry1 * other
+                    sum2 += entry2 * other
+                    sum3 += entry3 * other
+                    target[j] += entry0 * own0 + entry1 * own1 + entry2 * own2 + entry3 * own3
+                target[i], target[i + 1], target[i + 2], target[i + 3] = sum0, sum1, sum2, sum3
+            total = triangle[start + i] * coef[i]
+            for j in range(grouped, i):
+                total += triangle[start + j] * coef[j]
+                target[j] += triangle[start + j] * coef[i]
+            target[i] += total

@@ -55,7 +55,7 @@ class KernelSubset:
         return responses
 
 
-# Both passes read four rows of the triangle side by side, as `triangle_products` does. The last row fills up its group.
+# Both passes read four rows of the triangle side by side, to draw more from memory. The last row fills up its group.
 @kernel(fastmath=True)
 def _weighted_sum(entries: np.ndarray, positions: np.ndarray, eta: np.ndarray) -> np.ndarray:
     n = len(positions)

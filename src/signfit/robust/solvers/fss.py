@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import eigvalsh
 
+from signfit.jit import kernel
 from signfit.robust.certificate import Certified, certify, certify_feasible
 from signfit.robust.incremental_products import IncrementalProducts
 from signfit.robust.kernel_set import KernelSet
@@ -19,8 +20,8 @@ _GAP_FALL_PER_STAGE = 4
 # A safe step lengthens the next by this factor; an unsafe one is halved and tried again.
 _STEP_GROWTH, _LARGEST_STEP_SCALE = 1.1, 1e12
 _MOST_POWER_ITERATIONS, _POWER_TOL = 200, 1e-4
-# Base kernels of more bytes than this outgrow a core's share of the cache, so that a pass waits for memory.
-_CACHED_BYTES = 16_000_000
+# Base kernels of more bytes than this outgrow a core's own cache, so that a pass waits for its data.
+_CACHED_BYTES = 4_000_000
 
 
 class Progress(NamedTuple):
@@ -43,8 +44,11 @@ class _Point(NamedTuple):
 
 
 class _SaddleProblem:
-    def __init__(self, problem: Problem[KernelSet], products: Callable[[np.ndarray], np.ndarray]) -> None:
-        self.problem, self._products = problem, products
+    def __init__(self, problem: Problem[KernelSet], coef_curvature: float) -> None:
+        self.problem = problem
+        self._products: Callable[[np.ndarray], np.ndarray] = problem.kernels.products
+        if problem.kernels.packed.nbytes > _CACHED_BYTES:
+            self._products = IncrementalProducts(problem.kernels, problem.uniform_weights(), coef_curvature)
         self.bounds = coef_bounds(problem.labels, problem.C)
         self.passes = 0
 
@@ -108,10 +112,7 @@ def adaptive_steps(problem: Problem[KernelSet]) -> Iterator[Progress]:
     coef_curvature = _largest_eigenvalue(matrix) or 1 / problem.C
     start = problem.labels / (matrix.diagonal().mean() or coef_curvature)
     del matrix
-    is_large = kernels.packed.nbytes > _CACHED_BYTES
-    saddle = _SaddleProblem(
-        problem, IncrementalProducts(kernels, eta, coef_curvature) if is_large else kernels.products
-    )
+    saddle = _SaddleProblem(problem, coef_curvature)
     saddle.passes += 1
     coef = project_zero_sum(start, *saddle.bounds)
     here = saddle.point(eta / (problem.kappa or 1.0), coef)
@@ -144,20 +145,30 @@ def adaptive_steps(problem: Problem[KernelSet]) -> Iterator[Progress]:
 
 def _step_is_safe(origin: _Point, middle: _Point, end: _Point, x_step: float, coef_step: float) -> bool:
     """The inequality on which the convergence of mirror-prox rests."""
-    change = (middle.x_direction - origin.x_direction) @ (end.x - middle.x)
-    change += (middle.coef_direction - origin.coef_direction) @ (end.coef - middle.coef)
-    x_distance = np.square(middle.x - origin.x).sum() + np.square(end.x - middle.x).sum()
-    coef_distance = np.square(middle.coef - origin.coef).sum() + np.square(end.coef - middle.coef).sum()
-    return bool(2 * change <= x_distance / x_step + coef_distance / coef_step)
+    x_slack = _slack(origin.x, middle.x, end.x, middle.x_direction - origin.x_direction, x_step)
+    coef_slack = _slack(origin.coef, middle.coef, end.coef, middle.coef_direction - origin.coef_direction, coef_step)
+    return x_slack + coef_slack >= 0
+
+
+@kernel
+def _slack(origin: np.ndarray, middle: np.ndarray, end: np.ndarray, turn: np.ndarray, step: float) -> float:
+    """One variable's part of it. `turn` is the change of its direction from `origin` to `middle`."""
+    distance = change = 0.0
+    for i in range(len(origin)):
+        first, second = middle[i] - origin[i], end[i] - middle[i]
+        distance += first * first + second * second
+        change += turn[i] * second
+    return distance / step - 2 * change
 
 
 def printed_steps(problem: Problem[KernelSet]) -> Iterator[Progress]:
     """The constants of §5.3 and the stage lengths of eq. 16. With a singular K̄ the first stage never ends."""
-    kernels, saddle = problem.kernels, _SaddleProblem(problem, problem.kernels.products)
+    kernels = problem.kernels
     largest = max((_largest_eigenvalue(kernels.base(index)) for index in range(kernels.n_base)), default=0.0)
     if largest == 0:
         raise ValueError("The printed step sizes need a base kernel that is not zero. Use fss_steps='adaptive'.")
     coef_curvature = math.sqrt(kernels.n_base) * largest
+    saddle = _SaddleProblem(problem, coef_curvature)
     coupling = 2 * problem.C * coef_curvature
     concavity = eigvalsh(kernels.nominal, subset_by_index=(0, 0))[0]
     radius, coef = 2 * problem.C * math.sqrt(kernels.size), np.zeros(kernels.size)
