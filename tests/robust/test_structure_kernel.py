@@ -40,10 +40,10 @@ def test_both_forms_match_the_printed_sum(size, sigma):
     np.testing.assert_allclose(kernel(structures), printed, rtol=1e-3)
 
 
-def test_the_compiled_similarity_is_right_to_single_precision():
-    lengths, orderings = np.arange(0, 8, 1 / 64, dtype=np.float32)[:, None], np.zeros((1, 1), np.int64)
-    found = structure_features.landmark_similarity(lengths, orderings, lengths.T.copy())
-    np.testing.assert_allclose(found, np.exp(-np.square(lengths - lengths.T).clip(max=40).astype(float)), rtol=2e-7)
+def test_the_compiled_exponential_is_right_to_single_precision():
+    powers = np.arange(-70, 5, 1 / 512)
+    found = structure_features.sum_powers(np.ones((3, 1), np.float32), np.float32([[powers, powers / 2]]))
+    np.testing.assert_allclose(found, [2 ** powers.clip(-58) + 2 ** (powers / 2)] * 3, rtol=4e-7)
 
 
 @pytest.mark.parametrize("rank", [5, 32, 40])

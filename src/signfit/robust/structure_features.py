@@ -10,40 +10,42 @@ _WINDOW = 7
 _BLOCK = 256
 # Rows of Ψ are added in strips of this fixed length, which the compiler unrolls.
 _STRIP = 32
+# Exponents are made this many (384 KiB) at a time, which stay in the cache.
+_CHUNK = 98304
 _SINGLE = np.float32
+_LOG2_E = _SINGLE(np.log2(np.e))
+# Adding this rounds a number to a whole one, and leaves it in the last bits with the bias of a float32's exponent.
+_ROUNDER = _SINGLE(1.5 * 2**23 + 127)
 
 
 @kernel(fastmath={"contract", "nnan", "nsz"}, inline="always")
-def _exp(x: np.float32) -> np.float32:
-    """exp(max(x, −40)) for x below 80, in a form that vectorises. The floor keeps clear of slow subnormal numbers."""
-    x = max(x, _SINGLE(-40))
-    power = np.rint(x * _SINGLE(1.442695041))
-    # log 2 comes in two parts, of which the first multiplies exactly. The coefficients are those of Cephes' expf.
-    rest = x - power * _SINGLE(0.693359375) + power * _SINGLE(2.12194440e-4)
-    series = (_SINGLE(1.9875691500e-4) * rest + _SINGLE(1.3981999507e-3)) * rest + _SINGLE(8.3334519073e-3)
-    series = ((series * rest + _SINGLE(4.1665795894e-2)) * rest + _SINGLE(1.6666665459e-1)) * rest + _SINGLE(0.5)
-    return ((series * rest + _SINGLE(1)) * rest + _SINGLE(1)) * np.int32((np.int32(power) + 127) << 23).view(_SINGLE)
+def _exp2(x: np.float32) -> np.float32:
+    """2^max(x, −58) within 3e-7, for x below 127, in a form that vectorises. The floor avoids subnormal products."""
+    x = max(x, _SINGLE(-58))
+    shifted = _SINGLE(x + _ROUNDER)
+    rest = x - (shifted - _ROUNDER)
+    series = (_SINGLE(1.327647e-3) * rest + _SINGLE(9.675541e-3)) * rest + _SINGLE(5.550713e-2)
+    series = ((series * rest + _SINGLE(0.2402212)) * rest + _SINGLE(0.693147)) * rest + _SINGLE(1.0000001)
+    return series * np.int32(shifted.view(np.int32) << 23).view(_SINGLE)
+
+
+def sum_powers(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Σ over t of 2^(left @ right[:, t]), for float32 arrays. No exponent may reach 127."""
+    _, terms, count = right.shape
+    totals, step = np.zeros((len(left), count), _SINGLE), 1 + _CHUNK // (terms * count)
+    for start in range(0, len(left), step):
+        _add_powers(left[start : start + step] @ right.reshape(len(right), -1), totals[start : start + step])
+    return totals
 
 
 @kernel(fastmath={"contract", "nnan", "nsz"})
-def landmark_similarity(edges: np.ndarray, orderings: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
-    """(residues, landmarks): Σ over the rows π of `orderings` of exp(−‖edges[π] − landmark‖²).
-
-    `edges` has one row a residue, and `landmarks` one column a landmark.
-    """
-    count = landmarks.shape[1]
-    similarity, exponents = np.zeros((len(edges), count), _SINGLE), np.empty(count, _SINGLE)
-    for a in range(len(edges)):
-        for ordering in range(len(orderings)):
+def _add_powers(exponents: np.ndarray, totals: np.ndarray) -> None:
+    count = totals.shape[1]
+    for row in range(len(totals)):
+        for term in range(exponents.shape[1] // count):
+            own = exponents[row, term * count :]
             for m in range(count):
-                exponents[m] = 0
-            for e in range(len(landmarks)):
-                length = edges[a, orderings[ordering, e]]
-                for m in range(count):
-                    exponents[m] -= (length - landmarks[e, m]) * (length - landmarks[e, m])
-            for m in range(count):
-                similarity[a, m] += _exp(exponents[m])
-    return similarity
+                totals[row, m] += _exp2(own[m])
 
 
 def node_features(distances: np.ndarray, embedding: np.ndarray) -> np.ndarray:
@@ -76,9 +78,9 @@ def _sum_shells(distances: np.ndarray, start: int, embedding: np.ndarray, reach:
             firsts[b] = np.int32(2 * distances[a, b] + 0.5)
             offsets[b] = 2 * distances[a, b] - firsts[b]
         for b in range(a + 1):
-            weights[b] = _exp(_SINGLE(-0.5) * offsets[b] * offsets[b])
+            weights[b] = _exp2(_SINGLE(-0.5) * _LOG2_E * offsets[b] * offsets[b])
         for b in range(a + 1):
-            ratios[b] = _exp(offsets[b])
+            ratios[b] = _exp2(_LOG2_E * offsets[b])
         weights[a] *= _SINGLE(0.5)
         for b in range(a + 1):
             # j nodes from the nearest one, the Gaussian is its value there times ratio^j exp(−j²/2).

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
 from signfit.robust.base import check_number
-from signfit.robust.structure_features import landmark_similarity, node_features
+from signfit.robust.structure_features import node_features, sum_powers
 
 MAX_RESIDUES = 5000
 MAX_SPAN = 500
@@ -36,6 +36,12 @@ class _Geometry(NamedTuple):
     """Between all residues."""
     shapes: np.ndarray
     """(residues, l, l): within each residue's neighbourhood."""
+
+
+class _Reordered(NamedTuple):
+    centre: float
+    factor: np.ndarray
+    """float32 (edges + 2, orderings, neighbourhoods): `_right_factor` under each ordering, for powers of 2."""
 
 
 class StructureKernel:
@@ -79,8 +85,10 @@ class StructureKernel:
     def __call__(self, structures: Sequence[ArrayLike], others: Sequence[ArrayLike] | None = None) -> np.ndarray:
         if not hasattr(self, "_basis"):
             raise ValueError("Call fit(structures) first, to choose the landmarks.")
-        left = [self._features(structure, index) for index, structure in enumerate(structures)]
-        right = left if others is None else [self._features(structure, index) for index, structure in enumerate(others)]
+        landmarks = _in_every_order(self._landmarks)
+        left = right = [self._features(structure, index, landmarks) for index, structure in enumerate(structures)]
+        if others is not None:
+            right = [self._features(structure, index, landmarks) for index, structure in enumerate(others)]
         gram, left_squares, right_squares = np.zeros((len(left), len(right))), np.zeros(len(left)), np.zeros(len(right))
         for node in range(max(map(len, left + right), default=0)):
             rows, first = _at_node(left, node)
@@ -122,15 +130,13 @@ class StructureKernel:
                 f"Structure {index} spans {distances.max() * self.sigma:.4g} Å, more than {MAX_SPAN} times sigma. "
                 "Check its units, or raise sigma."
             )
-        nearest = np.argpartition(distances, self.neighbours - 1, axis=1)[:, : self.neighbours]
+        nearest = _nearest(distances, self.neighbours)
         return _Geometry(distances, distances[nearest[:, :, None], nearest[:, None, :]])
 
-    def _features(self, structure: ArrayLike, index: int) -> np.ndarray:
+    def _features(self, structure: ArrayLike, index: int, landmarks: _Reordered) -> np.ndarray:
         distances, shapes = self._geometry(structure, index)
-        first, second = np.triu_indices(self.neighbours, 1)
-        edges = np.ascontiguousarray(shapes[:, first, second], np.float32)
-        landmarks = np.ascontiguousarray(self._landmarks[:, first, second].T, np.float32)
-        embedding = landmark_similarity(edges, _edge_orderings(self.neighbours), landmarks) @ self._basis
+        left = _left_factor(shapes, landmarks.centre).astype(np.float32)
+        embedding = sum_powers(left, landmarks.factor) @ self._basis
         if np.square(embedding).sum(axis=1).mean() < _LEAST_CAPTURED:
             raise ValueError(f"Structure {index} resembles no landmark. Check its units (Å), or raise sigma or rank.")
         return node_features(distances, embedding)
@@ -148,27 +154,51 @@ def _at_node(features: list[np.ndarray], node: int) -> tuple[np.ndarray, np.ndar
 
 
 @cache
-def _edge_orderings(size: int) -> np.ndarray:
-    """For each ordering of `size` residues, the order in which it puts the edges between them."""
+def _orderings(size: int) -> np.ndarray:
+    """For each ordering of `size` residues, the order in which it puts the rows of `_right_factor`."""
     first, second = np.triu_indices(size, 1)
     edge, orders = np.zeros((size, size), np.int64), np.array(list(permutations(range(size))))
     edge[first, second] = edge[second, first] = np.arange(len(first))
-    return np.ascontiguousarray(edge[orders[:, first], orders[:, second]])
+    return np.column_stack((edge[orders[:, first], orders[:, second]], np.tile([-2, -1], (len(orders), 1))))
+
+
+def _edges(shapes: np.ndarray) -> np.ndarray:
+    return shapes[:, *np.triu_indices(shapes.shape[1], 1)]
+
+
+# The product of these two is −‖d − d'‖². Two more columns hold the squared lengths; centring protects it in float32.
+def _left_factor(shapes: np.ndarray, centre: float) -> np.ndarray:
+    edges = _edges(shapes) - centre
+    return np.column_stack((edges, np.ones(len(edges)), np.square(edges).sum(axis=1)))
+
+
+def _right_factor(shapes: np.ndarray, centre: float) -> np.ndarray:
+    edges = _edges(shapes).T - centre
+    return np.vstack((2 * edges, -np.square(edges).sum(axis=0), np.full(len(shapes), -1.0)))
+
+
+def _in_every_order(shapes: np.ndarray) -> _Reordered:
+    centre = _edges(shapes).mean()
+    right = (np.log2(np.e) * _right_factor(shapes, centre)).astype(np.float32)
+    return _Reordered(centre, right.take(_orderings(shapes.shape[1]).T, axis=0))
 
 
 def _shape_similarity(shapes: np.ndarray, others: np.ndarray) -> np.ndarray:
     """K_pds: Σ over orderings π of the residues of exp(−‖d − π(d')‖²)."""
-    first, second = np.triu_indices(shapes.shape[1], 1)
-    # Two more columns put the squared lengths inside one matrix product; centring limits its rounding error.
-    centre = others[:, first, second].mean()
-    edges, fixed = shapes[:, first, second] - centre, others[:, first, second] - centre
-    right = np.column_stack((2 * fixed, -np.square(fixed).sum(axis=1), np.full(len(fixed), -1.0))).T
-    left = np.ones((len(shapes), len(first) + 2))
-    left[:, -1] = np.square(edges).sum(axis=1)
-    total, term = np.zeros((2, len(shapes), len(others)))
+    centre = _edges(others).mean()
+    left, right = _left_factor(shapes, centre), _right_factor(others, centre)
+    total, term = np.zeros((len(shapes), len(others))), np.empty((len(shapes), len(others)))
     floor = np.full(len(others), -200.0)
-    for ordering in _edge_orderings(shapes.shape[1]):
-        left[:, :-2] = edges[:, ordering]
-        np.maximum(np.matmul(left, right, out=term), floor, out=term)
+    for ordering in _orderings(shapes.shape[1]):
+        np.maximum(np.matmul(left, right[ordering], out=term), floor, out=term)
         total += np.exp(term, out=term)
     return total
+
+
+def _nearest(distances: np.ndarray, count: int) -> np.ndarray:
+    """The columns of each row's smallest entries. For so few, repeated minima are faster than a partition."""
+    remaining, nearest = distances.copy(), np.empty((len(distances), count), np.intp)
+    for column in nearest.T:
+        column[:] = remaining.argmin(axis=1)
+        remaining[np.arange(len(distances)), column] = np.inf
+    return nearest
