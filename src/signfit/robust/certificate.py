@@ -28,20 +28,31 @@ class Certified(NamedTuple):
 def certify(problem: Problem, coef: np.ndarray, eta: np.ndarray) -> Certified:
     """Make `coef` and `eta` feasible, then compute both bounds from the kernels."""
     coef = _feasible_coef(coef, problem.labels, problem.C)
-    eta = np.maximum(eta, 0.0)
-    if (length := norm(eta, problem.p)) > problem.kappa:
-        eta *= problem.kappa / length
+    eta = _feasible_eta(eta, problem.kappa, problem.p)
     return certify_feasible(problem, coef, eta, problem.kernels.products(coef))
 
 
 def certify_feasible(problem: Problem, coef: np.ndarray, eta: np.ndarray, products: np.ndarray) -> Certified:
     """The bounds at a feasible point whose `products` are known."""
-    forms, scores = products @ coef, products[0] + eta @ products[1:]
+    scores, forms = scores_and_forms(products, coef, eta)
     worst = forms[0] + problem.kappa * norm(forms[1:], problem.q)
     scale, intercept, lower, upper = _bounds(coef, scores, worst, problem.labels, problem.C)
     if scale != 1:
         coef, products = scale * coef, scale * products
     return Certified(coef, intercept, eta, lower, upper, products)
+
+
+@kernel(fastmath=True)
+def scores_and_forms(products: np.ndarray, coef: np.ndarray, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """K(η)v, and vᵀKv for each kernel, the nominal one first."""
+    scores, forms = np.zeros(len(coef)), np.empty(len(products))
+    for k in range(len(products)):
+        weight, form = eta[k - 1] if k else 1.0, 0.0
+        for i in range(len(coef)):
+            scores[i] += weight * products[k, i]
+            form += coef[i] * products[k, i]
+        forms[k] = form
+    return scores, forms
 
 
 @kernel
@@ -135,4 +146,12 @@ def _feasible_coef(coef: np.ndarray, labels: np.ndarray, C: float) -> np.ndarray
     if abs(positive - negative) > 1e-14 * positive:
         for i in range(len(coef)):
             result[i] *= min(positive, negative) / (positive if labels[i] > 0 else negative) if result[i] else 0.0
+    return result
+
+
+@kernel
+def _feasible_eta(eta: np.ndarray, kappa: float, p: float) -> np.ndarray:
+    length, result = norm(eta, p), np.empty(len(eta))
+    for k in range(len(eta)):
+        result[k] = max(eta[k], 0.0) * (kappa / length if length > kappa else 1.0)
     return result

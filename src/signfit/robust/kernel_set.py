@@ -55,7 +55,7 @@ class KernelSet:
 
     def effective(self, eta: np.ndarray) -> np.ndarray:
         """K(η) = K̄ + Σ η_l K_l."""
-        if not eta.any():
+        if not np.count_nonzero(eta):
             return self.nominal.copy()
         matrix = self.weighted_sum(eta)
         matrix += self.nominal
@@ -65,7 +65,8 @@ class KernelSet:
         """(1 + L, n): each kernel times `coef`, the nominal one first."""
         products = np.zeros((1 + self.n_base, self.size))
         products[0] = blas.dsymv(1.0, self.nominal.T, coef)
-        _add_products(self.packed, coef, products[1:])
+        if self.n_base:
+            _add_products(self.packed, coef, products[1:])
         return products
 
     def subset(self, rows: np.ndarray) -> "KernelSet":

@@ -48,11 +48,22 @@ class KernelSubset:
         responses = np.empty((len(coefs), len(others), 1 + self.n_base))
         responses[..., 0] = coefs @ self._all_nominal[others[:, None], self._rows].T
         positions = packed_positions(others[:, None], self._rows)
-        step = 1 + _CHUNK // (self.size * (1 + self.n_base))
+        step = 1 + min(_CHUNK // (self.size * (1 + self.n_base)), len(others))
+        block = np.empty((step * self.size, self.n_base))
         for start in range(0, len(others), step):
-            block = self._entries.take(positions[start : start + step], axis=0).astype(np.float64, copy=False)
-            responses[:, start : start + step, 1:] = (coefs @ block).swapaxes(0, 1)
+            own = positions[start : start + step]
+            _gather(self._entries, own.ravel(), block)
+            by_item = block[: own.size].reshape(*own.shape, self.n_base)
+            responses[:, start : start + step, 1:] = (coefs @ by_item).swapaxes(0, 1)
         return responses
+
+
+@kernel
+def _gather(entries: np.ndarray, positions: np.ndarray, block: np.ndarray) -> None:
+    for row in range(len(positions)):
+        at = np.uint64(positions[row])
+        for k in range(entries.shape[1]):
+            block[row, k] = entries[at, k]
 
 
 # Both passes read four rows of the triangle side by side, to draw more from memory. The last row fills up its group.

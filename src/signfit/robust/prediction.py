@@ -34,7 +34,8 @@ def positive_share(responses: np.ndarray, intercept: np.ndarray | float, draws: 
     # One product for all leading axes; a stack of small ones would be several times slower.
     perturbations = responses[..., 1:].reshape(responses[..., 0].size, draws.shape[1]) @ draws.T
     thresholds = -(responses[..., 0] + intercept)
-    return (perturbations > thresholds.reshape(-1, 1)).mean(axis=1).reshape(thresholds.shape)
+    votes = (perturbations > thresholds.reshape(-1, 1)).sum(axis=1, dtype=np.int32)
+    return votes.reshape(thresholds.shape) / len(draws)
 
 
 def mistakes(effective: np.ndarray, nominal: np.ndarray, share: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -36,4 +36,5 @@ class Problem(Generic[Kernels]):
 
 
 def coef_bounds(labels: np.ndarray, C: float) -> tuple[np.ndarray, np.ndarray]:
-    return np.minimum(C * labels, 0.0), np.maximum(C * labels, 0.0)
+    ends = C * labels
+    return np.minimum(ends, 0.0), np.maximum(ends, 0.0)

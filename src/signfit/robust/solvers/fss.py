@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import eigvalsh
 
 from signfit.jit import kernel
-from signfit.robust.certificate import Certified, certify, certify_feasible
+from signfit.robust.certificate import Certified, certify, certify_feasible, scores_and_forms
 from signfit.robust.incremental_products import IncrementalProducts
 from signfit.robust.kernel_set import KernelSet
 from signfit.robust.problem import Problem, coef_bounds
@@ -56,8 +56,8 @@ class _SaddleProblem:
         problem = self.problem
         products = self._products(coef)
         self.passes += 1
-        scores = products[0] + problem.kappa * (x @ products[1:])
-        return _Point(x, coef, products, problem.kappa / 2 * (products[1:] @ coef), problem.labels - scores)
+        scores, forms = scores_and_forms(products, coef, problem.kappa * x)
+        return _Point(x, coef, products, problem.kappa / 2 * forms[1:], problem.labels - scores)
 
     def move(self, origin: _Point, guide: _Point, x_step: float, coef_step: float) -> _Point:
         return self.point(

@@ -28,11 +28,12 @@ def solve_newton(
     bounds = coef_bounds(problem.labels, problem.C)
     eta, coef = _starting_point(problem, start)
     best: Certified | None = None
-    origin, direction, lowest, length, damping = eta, np.zeros_like(eta), np.inf, 1.0, 0.0
+    origin, direction, lowest, length, damping = eta, np.zeros(len(eta)), np.inf, 1.0, 0.0
     passes = 0
     while True:
         matrix = problem.kernels.effective(eta)
-        solution = solve_box_qp(BoxProgram(matrix, problem.labels, *bounds), _best_multiple(coef, matrix, problem))
+        program = BoxProgram(matrix, problem.labels, *bounds)
+        solution = solve_box_qp(program, _best_multiple(coef, matrix, problem.labels, problem.C))
         current = certify(problem, solution.x, eta)
         passes += PASSES_PER_SOLVE
         if best is None or current.gap < best.gap:
@@ -64,18 +65,27 @@ def _on_sphere(eta: np.ndarray, problem: Problem) -> np.ndarray:
 def _starting_point(problem: Problem, start: Certified | None) -> tuple[np.ndarray, np.ndarray]:
     if start is None:
         return problem.uniform_weights(), np.zeros(problem.kernels.size)
+    if problem.kernels.n_base == 0:
+        return start.eta[:0], start.coef
     eta = problem.uniform_weights() if problem.p == np.inf else _on_sphere(start.eta, problem)
     return eta, start.coef
 
 
-def _best_multiple(coef: np.ndarray, matrix: np.ndarray, problem: Problem) -> np.ndarray:
+@kernel
+def _best_multiple(coef: np.ndarray, matrix: np.ndarray, labels: np.ndarray, C: float) -> np.ndarray:
     """Rescale a warm start, since α shrinks as the kernel grows. Variables at C stay there."""
-    largest = np.abs(coef).max()
-    if largest in (0, problem.C):
+    largest = total = square = 0.0
+    for i in range(len(coef)):
+        largest, total = max(largest, abs(coef[i])), total + coef[i] * labels[i]
+    if largest == 0 or largest == C:
         return coef
-    square = coef @ matrix @ coef
-    scale = coef @ problem.labels / square if square > 0 else np.inf
-    return coef * scale if scale * largest <= problem.C else coef / largest * problem.C
+    for i in range(len(coef)):
+        if coef[i] != 0:
+            square += coef[i] * _row_times(matrix, i, coef)
+    scale, result = total / square if square > 0 else np.inf, np.empty(len(coef))
+    for i in range(len(coef)):
+        result[i] = coef[i] * scale if scale * largest <= C else coef[i] / largest * C
+    return result
 
 
 def _newton_target(
@@ -84,19 +94,19 @@ def _newton_target(
     """The minimiser of J's quadratic model. It works in x = η/κ, with the largest entry of the gradient scaled to 1."""
     count = problem.kernels.n_base
     descent = problem.kappa * (current.products[1:] @ current.coef) / 2
-    if descent.max() <= 0:
+    if (steepest := descent.max()) <= 0:
         return current.eta
     hessian = np.zeros((count, count))
-    free = np.flatnonzero((solution.x != 0) & (np.abs(solution.x) < problem.C))
+    (free,) = ((solution.x != 0) & (np.abs(solution.x) < problem.C)).nonzero()
     if len(free) > 1:
         solver = solution.solver or ZeroSumSolver(principal_block(matrix, free))
         columns = problem.kappa * current.products[1:, free].T
         responses, _ = solver.solve(columns)
-        hessian = columns.T @ responses / descent.max()
-        hessian = (hessian + hessian.T) / 2
+        hessian = columns.T @ (responses / (2 * steepest))
+        hessian = hessian + hessian.T
     hessian.flat[:: count + 1] += damping + 1e-10
     x = current.eta / problem.kappa
-    linear = descent / descent.max() + hessian @ x
+    linear = descent / steepest + hessian @ x
     if problem.p == 1:
         # The weights sum to 1, so an upper bound of 2 never binds.
         return problem.kappa * solve_box_qp(BoxProgram(hessian, linear, np.zeros(count), np.full(count, 2.0)), x).x
