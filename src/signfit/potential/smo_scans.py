@@ -13,7 +13,7 @@ from signfit.potential.optimality import Penalty, violation
 CHUNK = 8 * WIDTH
 
 
-@kernel(_nrt=False)
+@kernel(fastmath={"contract"}, _nrt=False)
 def move_gradient(
     gradient: np.ndarray, change: float, row: np.ndarray, other_change: float, other_row: np.ndarray, peaks: np.ndarray
 ) -> None:

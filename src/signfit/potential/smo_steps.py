@@ -7,7 +7,7 @@ import numpy as np
 from signfit.jit import kernel
 from signfit.potential.active_set import minimise_small_block
 from signfit.potential.design import add_rows
-from signfit.potential.optimality import Block, Penalty, soft_threshold
+from signfit.potential.optimality import Block, Penalty, soft_threshold, violations
 from signfit.potential.smo_pairs import Variable, choose_partner, pair_minimum, partner_scratch
 from signfit.potential.smo_scans import CHUNK, drop_zeros, move_gradient, worst_violator
 
@@ -18,6 +18,8 @@ STEPS, PARTNER, RECENT_STEPS, RECENT_CHANGED, RECENT_BOXED = range(5)
 # The paper's b_c, b_n and b_f, which say when a block update is due.
 MOST_BOXED, MOST_CHANGED, STEPS_PER_CHANGED = 4, 21, 3
 _CHANGED, _BOXED = 1, 2
+# If more than one variable in this many is not 0, a plain scan of all finds the worst violator sooner.
+_VARIABLES_PER_SUPPORT = 8
 
 
 class Variant(NamedTuple):
@@ -88,10 +90,13 @@ def take_steps(
     support, peaks = np.empty(len(alpha) + 1, np.uint64), np.full(len(alpha) // CHUNK + 1, np.inf)
     for j in range(len(alpha)):
         support[j] = j
-    count, scratch = len(alpha), partner_scratch(len(alpha))
+    count, scratch, rates = drop_zeros(support, len(alpha), alpha), partner_scratch(len(alpha)), np.empty(len(alpha))
     while counters[STEPS] < last_step:
-        count = drop_zeros(support, count, alpha)
-        i, worst = worst_violator(alpha, gradient, penalty, support[:count], peaks)
+        if count * _VARIABLES_PER_SUPPORT > len(alpha):
+            i = violations(alpha, gradient, penalty, rates)
+            worst = rates[i]
+        else:
+            i, worst = worst_violator(alpha, gradient, penalty, support[:count], peaks)
         if worst <= threshold:
             return CONVERGED
         if slots[i] < 0:
@@ -122,6 +127,8 @@ def take_steps(
         support[count] = i
         count += alpha[i] == 0
         alpha[i] = new_i
+        if new_i == 0 or (partner_change != 0 and alpha[k] == 0):
+            count = drop_zeros(support, count, alpha)
         _mark(i, abs(new_i) == penalty.C, marks, counters)
         counters[PARTNER] = -1
         counters[STEPS] += 1
@@ -134,6 +141,7 @@ def take_steps(
             if not changed_only:
                 return BLOCK_DUE
             _update_changed(arrays, penalty)
+            count = drop_zeros(support, count, alpha)
             # A move by nothing renews the peaks.
             move_gradient(gradient, 0.0, row, 0.0, row, peaks)
     return PAUSED
