@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -41,10 +42,18 @@ def tuned(places, **accuracies):
     ]
 
 
+class MethodsResults(Results):
+    """Of one of the paper's two experiments on that study."""
+
+    def run(self, paper, **options):
+        name = "bental_solvers" if "solver_repeats" in self.settings else "bental_methods"
+        return replace(super().run(paper, **options), name=name)
+
+
 def methods(settings=None, **accuracies):
     places = [{"task": "beta", "repeat": repeat, "split": 0, "seconds": 1.0, "status": SOLVED} for repeat in range(6)]
     settings = {"noise": ["beta"]} | (settings or {})
-    return Results("robust_methods", {"scores": tuned(places, **accuracies)}, settings=settings)
+    return MethodsResults("robust_methods", {"scores": tuned(places, **accuracies)}, settings=settings)
 
 
 def solvers(socp=20.0, rsvm=20.0, socp_errors=(0.1, 0.1), socp_status=(SOLVED, SOLVED)):
@@ -249,6 +258,18 @@ def test_evidence(claim, expected, results):
 
 def test_only_the_first_reading_is_judged():
     assert verdicts(PAPER, "proteins_robust", proteins({"robust": (90, 40, 30)}, robust=(29, 31, 30))) == [FAIL]
+
+
+def test_results_of_the_first_release_are_judged_alike():
+    for results, make_older in (
+        (proteins(robust=(50, 40, 30)), lambda scores: scores.drop(columns="reading")),
+        (slopes(), lambda scores: scores.rename(columns={"last_slope": "late_slope"})),
+    ):
+        run = results.run(PAPER)
+        older = replace(run, tables={"scores": make_older(run.scores)})
+        assert list(bental2012.judge(older)) == list(bental2012.judge(run))
+        assert list(bental2012.explain(older)) == list(bental2012.explain(run))
+        assert bental2012.finding(older) == bental2012.finding(run)
 
 
 def test_the_finding_counts_the_noise_laws_with_a_clear_lead():

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from signfit.report import digits
 from signfit.report.claims import REPRODUCED, Evidence, Finding
+from signfit.report.published import paper_file, read_paper
 from signfit.report.run import Run
 from signfit.studies.robust import bental_rules as rules
 from signfit.studies.robust.bental_findings import finding
-from signfit.studies.robust.methods.page import compares_solvers
-from signfit.studies.robust.methods.parameters import RobustMethodsParameters
+from signfit.studies.robust.older_results import up_to_date
 from signfit.studies.robust.parameters import SyntheticParameters
 from signfit.studies.robust.published import BenTalTables
 from signfit.studies.robust.solver_times import overall_race
@@ -18,6 +18,7 @@ __all__ = ["explain", "finding", "judge"]
 
 
 def judge(run: Run) -> Iterator[Finding]:
+    run = up_to_date(run)
     match run.study:
         case "robust_kappa":
             yield from (*rules.kappa_zero(run), *rules.robustness(run))
@@ -34,13 +35,14 @@ def judge(run: Run) -> Iterator[Finding]:
 
 def explain(run: Run) -> Iterator[Evidence]:
     """Each applies a claim's own rule with one thing changed."""
+    run = up_to_date(run)
     match run.study:
         case "robust_kappa":
             yield from _with_other_dimensions(run, rules.robustness(run))
         case "robust_methods":
             yield from _with_other_dimensions(run, rules.beats_rsvm(run))
-            # The claim is judged at the paper's size, so the small problems that time the solvers say nothing of it.
-            if not (compares_solvers(run.params) and run.params.per_class < RobustMethodsParameters().per_class):
+            # Another experiment, such as the small one that times the solvers, would change more than one thing.
+            if run.name == read_paper(paper_file("bental2012")).claims["nominal_rule"].experiment:
                 yield from _with_effective_kernels(run)
         case "robust_convergence":
             yield from _with_adaptive_steps(run)

@@ -10,9 +10,10 @@ from signfit.studies.base import CAPPED
 from signfit.studies.robust import bental_rules as rules
 from signfit.studies.robust.methods.page import compares_solvers
 from signfit.studies.robust.methods.parameters import RobustMethodsParameters
+from signfit.studies.robust.older_results import up_to_date
 from signfit.studies.robust.published import BenTalTables
 from signfit.studies.robust.solver_times import beside_fss, overall_race
-from signfit.studies.robust.summary import accuracy, by_method, pooled_error, under_reading, with_last_slope
+from signfit.studies.robust.summary import accuracy, by_method, pooled_error, under_reading
 
 
 def finding(run: Run) -> str:
@@ -23,7 +24,7 @@ def finding(run: Run) -> str:
         "robust_scaling": _scaling,
         "robust_structures": _structures,
     }
-    return tell[run.study](run) if run.study in tell else ""
+    return tell[run.study](up_to_date(run)) if run.study in tell else ""
 
 
 def _kappa(run: Run) -> str:
@@ -57,7 +58,7 @@ def _methods(run: Run[RobustMethodsParameters]) -> str:
 
 def _convergence(run: Run) -> str:
     def outcome(method: str) -> str:
-        own = with_last_slope(run.scores[run.scores["method"] == method])
+        own = run.scores[run.scores["method"] == method]
         return digits.decimals(1).or_else("unknown").span(own["last_slope"])
 
     return (

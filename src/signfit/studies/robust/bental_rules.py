@@ -22,7 +22,6 @@ from signfit.studies.robust.summary import (
     pooled_error,
     solver_note,
     synthetic_note,
-    with_last_slope,
 )
 
 _SHORT = {"robust": "USSVM", "chance": "RSVM", "nominal": "SVM", "mean_kernel": "mean-kernel SVM"}
@@ -107,7 +106,7 @@ def solver_times(run: Run[RobustMethodsParameters]) -> Iterator[Finding]:
 
 
 def rates(run: Run) -> Iterator[Finding]:
-    for row in with_last_slope(run.scores).itertuples():
+    for row in run.scores.itertuples():
         slope = digits.decimals(1).or_else("unknown")(row.last_slope)
         measured = f"N = {row.per_class}: slope {slope}; gap {digits.gap(row.duality_gap)} after {row.steps:,} steps"
         verdict, note = grade(row.last_slope <= -2, row.last_slope <= -1), f"Synthetic data, {row.dimension} features."

@@ -97,13 +97,7 @@ def accuracy(scores: pd.DataFrame, measure: str, rows: Sequence[str] = ("task",)
 
 
 def under_reading(scores: pd.DataFrame, reading: str) -> pd.DataFrame:
-    """Results of release 0.1.0 have no column `reading`, and follow the printed one."""
-    return scores[scores["reading"] == reading] if "reading" in scores else scores
-
-
-def with_last_slope(scores: pd.DataFrame) -> pd.DataFrame:
-    """Results of release 0.1.0 have only the slope over the later stages."""
-    return scores if "last_slope" in scores else scores.assign(last_slope=scores["late_slope"])
+    return scores[scores["reading"] == reading]
 
 
 def by_method(percent: pd.Series) -> str:

@@ -11,7 +11,7 @@ from signfit.report.style import (
     panels,
 )
 from signfit.studies.robust.convergence.parameters import RobustConvergenceParameters
-from signfit.studies.robust.summary import with_last_slope
+from signfit.studies.robust.older_results import up_to_date
 
 _STEP_COLOURS = {"adaptive": BLUE, "printed": VERMILION}
 _FORMATS = {"C": digits.setting, "Best relative gap": digits.gap} | dict.fromkeys(
@@ -32,7 +32,7 @@ _COLUMNS = {
 
 
 def build(run: Run[RobustConvergenceParameters], page: Page) -> None:
-    scores, params = with_last_slope(run.scores), run.params
+    scores, params = up_to_date(run).scores, run.params
     about = f"Synthetic data: {params.noise} noise, {params.n_kernels} base kernels, κ = {params.kappa:g}."
     worst = scores.groupby("method")[["duality_gap", "steps"]].max()
     adaptive, printed = (

@@ -16,6 +16,7 @@ from signfit.report.style import (
 )
 from signfit.report.wording import counted
 from signfit.studies.base import Row
+from signfit.studies.robust.older_results import up_to_date
 from signfit.studies.robust.published import Accuracies, BenTalTables, task_name
 from signfit.studies.robust.structures.parameters import StructuresParameters
 from signfit.studies.robust.structures.readings import add_readings
@@ -40,6 +41,7 @@ _POINTS_A_BIN = 5
 
 
 def build(run: Run[StructuresParameters], page: Page) -> None:
+    run = up_to_date(run)
     page.text(GLOSSARY)
     published = run.figures(BenTalTables)
     for dataset in run.datasets:
