@@ -665,6 +665,23 @@ experiments:
     signed_share: 0.3333
     as_printed: true
     time_cap: 20
+  knebel_whole_kernel:
+    title: "Sensitivity: Table 3 with an SMO that reads the whole kernel matrix"
+    study: potential_scaling
+    paper: knebel2008
+    sensitivity: true
+    dataset: adult
+    whole_kernel: true
+    sizes: [2000, 5000, 10000]
+    cv_size: 1000
+    time_cap: 120
+    scaling: none
+    blocks: changed
+    gamma: 1.0e-8
+    epsilon: 0.4
+    C: 1
+    libsvm_C: 10
+    libsvm_cache_mb: 40
   bental_readings:
     title: "Sensitivity: the readings of the test protocol of Table 2"
     study: robust_structures

@@ -33,6 +33,7 @@ experiments:
   kato_multiclass: false
   nakajima_rates: false
   nakajima_pieces: false
+  knebel_whole_kernel: false
   bental_readings: false
   bental_few_features: false
   bental_few_features_methods: false

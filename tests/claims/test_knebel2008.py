@@ -40,19 +40,19 @@ def table2(dataset="abalone", seconds=None, rows=None):
     return Results("smo_variants", {"scores": scores}, dataset)
 
 
-def scaling(kernel, sizes, smo, libsvm, rows, accuracy, dataset="adult"):
+def scaling(kernel, sizes, smo, libsvm, rows, accuracy, dataset="adult", **params):
     scores = [
         {"method": method, "size": size, "seconds": time, "q_rows": count, "over_cap": np.isnan(time)}
         for method, seconds in {"smo": smo, "libsvm": libsvm}.items()
         for size, time, count in np.broadcast(sizes, seconds, rows)
     ]
     tables = {"scores": scores, "folds": folds("accuracy", **accuracy)}
-    return Results("potential_scaling", tables, dataset, {"kernel": kernel, "time_cap": 60})
+    return Results("potential_scaling", tables, dataset, {"kernel": kernel, "time_cap": 60, **params})
 
 
-def table3(smo=26.0, libsvm=10.0, rows=330, accuracy=(0.79, 0.79)):
+def table3(smo=26.0, libsvm=10.0, rows=330, accuracy=(0.79, 0.79), **params):
     means = dict(zip(["potential", "libsvm"], accuracy, strict=True))
-    return scaling("rbf", [1000, 10_000], [0.001, smo], [5, libsvm], [999, rows], means)
+    return scaling("rbf", [1000, 10_000], [0.001, smo], [5, libsvm], [999, rows], means, **params)
 
 
 def table4(smo=0.01, libsvm=20.0, rows=50, dataset="adult", accuracy=(0.84, 0.79, 0.85)):
@@ -178,7 +178,12 @@ EVIDENCE = {
         (True, "the paper's own P-SVM is behind on these data", table1("space_ga")),
         (False, "it is ahead", table1("heart")),
         (None, "no regression", table1("arcene")),
-    ]
+    ],
+    "table3_time": [
+        (True, "on the whole kernel, the ratio is the paper's", table3(whole_kernel=True)),
+        (False, "it is still far faster", table3(smo=1, whole_kernel=True)),
+        (None, "the main protocol", table3()),
+    ],
 }
 
 

@@ -49,6 +49,7 @@ def test_nearly_constant_columns_are_centred_before_any_product():
     samples = np.random.default_rng(0).normal(size=(900, 2))
     assert isinstance(kernel_design(Kernel("rbf", gamma=1.0), samples), RbfDesign)
     assert isinstance(kernel_design(Kernel("rbf", gamma=1e-6), samples), DenseDesign)
+    assert isinstance(kernel_design(Kernel("rbf", gamma=1.0), samples, whole=True), DenseDesign)
 
 
 @pytest.mark.parametrize("size", [2, CHUNK, 3 * CHUNK + 5])

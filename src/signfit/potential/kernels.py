@@ -92,12 +92,13 @@ def _resolve_gamma(gamma: float | str, samples: Any) -> float:
     return float(1.0 / (samples.shape[1] * variance)) if variance > 0 else 1.0
 
 
-def kernel_design(kernel: Kernel, samples: Any, memory_limit: float = DEFAULT_LIMIT) -> Design:
-    """Build and normalise the kernel matrix of `samples`, holding only one copy of it."""
+def kernel_design(kernel: Kernel, samples: Any, memory_limit: float = DEFAULT_LIMIT, whole: bool = False) -> Design:
+    """Build and normalise the kernel matrix of `samples`, holding one copy of it: a part, unless `whole` is set."""
     n_samples = samples.shape[0]
     remedy = "Use fewer samples, or pass the kernel values against a subset of them with kernel=None"
     check_size("The kernel matrix", n_samples, n_samples, memory_limit, remedy)
-    if kernel.function == "rbf" and n_samples >= _FEWEST_SAMPLES_TO_HALVE and not sparse.issparse(samples):
+    may_halve = not whole and n_samples >= _FEWEST_SAMPLES_TO_HALVE and not sparse.issparse(samples)
+    if kernel.function == "rbf" and may_halve:
         probe = kernel.matrix(samples, samples[:: n_samples // _PROBED_COLUMNS])
         if suits_raw_values(probe.mean(axis=0), probe.var(axis=0)):
             halved = RbfDesign(samples, kernel.gamma, memory_limit)

@@ -62,6 +62,12 @@ def explain(run: Run[PotentialParameters]) -> Iterator[Evidence]:
         text = f"On these data sets, the paper's own errors give {ratio:.2f}."
         text += " Its lower average comes from the two cluster data sets, which could not be found." * bool(ratio >= 1)
         yield Evidence("table1_mean_error", text, bool(ratio >= 1))
+    for dataset in run.datasets:
+        if run.params_for(dataset).whole_kernel:
+            for found in _apply_rules(run, dataset):
+                if found.claim_id == "table3_time":
+                    text = f"This SMO skips the kernel's negligible entries. When it reads them all: {found.measured}."
+                    yield Evidence(found.claim_id, text, found.verdict == REPRODUCED)
 
 
 def finding(run: Run[PotentialParameters]) -> str:

@@ -44,7 +44,7 @@ def build_problem(task: Task, params: PotentialParameters) -> Problem:
         design = dyadic_design(task.features, params.memory_limit)
     else:
         kernel = make_kernel(params.kernel, params.gamma or "scale", params.degree, params.coef0, task.features)
-        design = kernel_design(kernel, task.features, params.memory_limit)
+        design = kernel_design(kernel, task.features, params.memory_limit, params.whole_kernel)
     return Problem(design, task.target, _epsilon(params.epsilon, task), params.C or np.inf)
 
 

@@ -37,6 +37,8 @@ class PotentialParameters(Parameters):
     """What a block update of SMO takes: all `free` multipliers, as the estimator does, or those that have `changed`
     since the last one, as the paper does.
     """
+    whole_kernel: bool = False
+    """Have SMO read every entry of an RBF kernel matrix, and not only a band on one side of the diagonal."""
     time_cap: float = Field(default=20.0, ge=1e-3, le=1_000_000)
     """The CPU-seconds that one run may take. A longer one is stopped and shown as "over the cap"."""
     memory_limit: PositiveFloat = 8.0
