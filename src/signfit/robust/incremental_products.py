@@ -4,6 +4,8 @@ K v = K v₀ + K (v − v₀). The first term is exact, and the anchor v₀ move
 so a copy of K with 8 bits an entry serves for it, and its error vanishes as the points converge.
 """
 
+from itertools import chain
+
 import numpy as np
 
 from signfit.jit import kernel
@@ -13,6 +15,8 @@ _LEVELS = 127
 # The anchor moves before the error could shift a gradient step by more than this share of its length.
 _ALLOWED_DRIFT = 0.02
 _MOST_PASSES_PER_ANCHOR = 64
+# The copy comes in pieces of about this many bytes, which fit into memory that the process has already freed.
+_PIECE = 8_000_000
 
 
 class IncrementalProducts:
@@ -21,12 +25,14 @@ class IncrementalProducts:
     def __init__(self, kernels: KernelSet, eta: np.ndarray, curvature: float) -> None:
         n, count = kernels.size, 1 + kernels.n_base
         self._kernels, self._curvature, self._weights = kernels, curvature, np.concatenate(([1.0], eta))
-        self._levels = np.empty((count, n * (n + 1) // 2), np.int8)
+        pairs = n * (n + 1) // 2
+        step = 4 * (1 + _PIECE // (4 * pairs))
+        self._levels = [np.empty((min(step, count - first), pairs), np.int8) for first in range(0, count, step)]
         self._units, self._diagonals = np.empty(count), np.empty((count, n))
         rows = np.arange(n)
         sources = [(kernels.nominal.ravel(), n * rows), *((row, rows * (rows + 1) // 2) for row in kernels.packed)]
-        for index, (entries, starts) in enumerate(sources):
-            self._units[index] = _quantise(entries, starts, self._levels[index], self._diagonals[index])
+        for index, (source, levels) in enumerate(zip(sources, chain(*self._levels), strict=True)):
+            self._units[index] = _quantise(*source, levels, self._diagonals[index])
         self._anchor, self._at_anchor = np.zeros(n), np.zeros((count, n))
         self._interval, self._passes = 1, 0
 
@@ -34,7 +40,8 @@ class IncrementalProducts:
         move = coef - self._anchor
         # Dividing by the largest entry keeps the move within the range of single precision.
         size = np.abs(move).max() or 1.0
-        rounded = _level_products(self._levels, (move / size).astype(np.float32))
+        single = (move / size).astype(np.float32)
+        rounded = np.concatenate([_level_products(piece, single) for piece in self._levels])
         products = _add_move(self._at_anchor, size * self._units, rounded, self._diagonals, move)
         self._passes += 1
         if self._passes < self._interval:

@@ -49,7 +49,7 @@ def nested_scores(
 
     `solvers` solve the robust problem again, at the C that was chosen for the robust error under the first reading.
     """
-    warm_up(items.kernels.packed.dtype, "socp" in solvers)
+    _warm_up(items.kernels.packed.dtype, "socp" in solvers)
     costs, epsilons = sorted(params.C, reverse=True), sorted(params.epsilon)
     grids = {
         method: [_Setting(*pair) for pair in product(costs, epsilons if method == "chance" else [np.nan])]
@@ -81,6 +81,15 @@ def choose_settings(wrong: np.ndarray) -> np.ndarray:
     """For each measure, the setting with the fewest mistakes. Ties go by all measures' total, then to the last."""
     totals = wrong.sum(axis=1, keepdims=True)
     return len(wrong) - 1 - (wrong * (totals.max() + 1) + totals)[::-1].argmin(axis=0)
+
+
+@cache
+def _warm_up(dtype: np.dtype, with_socp: bool) -> None:
+    problem = warm_up(dtype, with_socp)
+    split = Split(Items(problem.kernels, problem.labels), np.arange(2))
+    for method in METHODS:
+        split.fit_grid(method, [1.0], [0.1], SelectionParameters())
+    solve_from_starts(ChanceProblem(split.statistics, split.labels, 1.0, 0.1), 1, generator(0))
 
 
 def _final_fit(split: Split, params: SelectionParameters, method: str, setting: _Setting) -> _Outcome:

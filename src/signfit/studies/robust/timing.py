@@ -9,9 +9,7 @@ import numpy as np
 from signfit.robust.certificate import Certified
 from signfit.robust.incremental_products import IncrementalProducts
 from signfit.robust.kernel_set import KernelSet
-from signfit.robust.kernel_subset import KernelSubset, by_pair
 from signfit.robust.problem import Problem
-from signfit.robust.solvers.chance import ChanceProblem, entry_statistics, solve_chance, solve_grid
 from signfit.robust.solvers.fss import solve_fss
 from signfit.robust.solvers.newton import solve_newton
 from signfit.robust.solvers.socp import socp_is_installed, solve_socp
@@ -49,20 +47,16 @@ def timed_solve(solver: str, problem: Problem[KernelSet], params: SolverParamete
 
 
 @cache
-def warm_up(dtype: np.dtype, with_socp: bool) -> None:
-    """Keep compilation and imports out of the timings."""
+def warm_up(dtype: np.dtype, with_socp: bool) -> Problem[KernelSet]:
+    """Keep compilation and imports out of the timings. Returns the small problem that served for it."""
     kernels, labels, _ = synthetic_problem(30, 2, "uniform", np.random.default_rng(0))
     problem = Problem(KernelSet(kernels.nominal, kernels.packed.astype(dtype)), labels, 1.0, 1.0, 2.0)
     solve_newton(problem, 1e-10)
     solve_fss(problem, 1e-2, 10)
     IncrementalProducts(problem.kernels, problem.uniform_weights(), 1.0)(labels)
-    statistics = entry_statistics(problem.kernels)
-    solve_chance(ChanceProblem(statistics, labels, C=1.0, epsilon=0.1), np.zeros(len(labels)))
-    solve_grid(statistics, labels, [1.0], [0.1])
-    subset = KernelSubset(kernels.nominal, by_pair(problem.kernels), np.arange(len(labels)))
-    solve_newton(Problem(subset, labels, 1.0, 1.0, 2.0), 1e-2)
     if with_socp and socp_is_installed():
         solve_socp(problem, 1e-2)
+    return problem
 
 
 def _status(model: Certified, tol: float) -> str:
