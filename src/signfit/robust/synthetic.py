@@ -5,12 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from signfit.robust.draws import fill_normal, fill_uniform
 from signfit.robust.kernel_set import KernelSet
 
 NOISE_LAWS = ("gaussian", "uniform", "beta")
-# Z is scaled this many entries (512 KiB) at a time, which stay in the cache.
-_CHUNK = 131072
 
 
 class SyntheticProblem(NamedTuple):
@@ -34,12 +31,12 @@ def synthetic_problem(
     amplitude = np.float32(0.05) * np.abs(single)
     n = len(points)
     packed = np.empty((n_kernels, n * (n + 1) // 2), np.float32)
-    factor, total = np.empty_like(single), np.empty_like(single)
     for row in packed:
-        _fill_factor(factor.ravel(), noise, amplitude.ravel(), rng)
-        np.copyto(total, single)
+        factor = _draw(noise, n, rng)
+        factor *= rng.random((n, n), np.float32)
+        factor *= amplitude
         # In Fortran's order, the upper triangle by columns is our lower triangle by rows.
-        row[:] = lapack.strttp(blas.ssyrk(1.0, factor.T, beta=1.0, c=total.T, trans=1, overwrite_c=True))[0]
+        row[:] = lapack.strttp(blas.ssyrk(1.0, factor.T, beta=1.0, c=single.T, trans=1))[0]
     return SyntheticProblem(KernelSet(nominal, packed), np.repeat([1.0, -1.0], per_class), points.shape[1])
 
 
@@ -53,18 +50,16 @@ def _mixture(per_class: int, dimension: int, rng: np.random.Generator) -> np.nda
     return rng.normal(centres[components], deviations[components])
 
 
-def _fill_factor(factor: np.ndarray, noise: str, amplitude: np.ndarray, rng: np.random.Generator) -> None:
+def _draw(noise: str, n: int, rng: np.random.Generator) -> np.ndarray:
     if noise == "gaussian":
-        fill_normal(rng, factor)
-    elif noise == "uniform":
-        fill_uniform(rng, factor, width=2.0, low=-1.0)
+        return rng.standard_normal((n, n), np.float32)
+    values = rng.random((n, n), np.float32)
+    if noise == "uniform":
+        values *= 2
+        values -= 1
     else:
         # Beta(½, ½) is the arcsine law: centred, it is ½ cos(πU).
-        fill_uniform(rng, factor, width=np.pi)
-        np.cos(factor, out=factor)
-    for start in range(0, len(factor), _CHUNK):
-        part = factor[start : start + _CHUNK]
-        scales = np.empty_like(part)
-        fill_uniform(rng, scales, width=0.5 if noise == "beta" else 1.0)
-        part *= scales
-        part *= amplitude[start : start + _CHUNK]
+        values *= np.float32(np.pi)
+        np.cos(values, out=values)
+        values /= 2
+    return values
