@@ -3,15 +3,26 @@
 LLVM splits them over whatever registers the processor has.
 """
 
+import math
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 WIDTH = 8
+CACHE_LINE = 64
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: np.typing.DTypeLike = np.float64) -> np.ndarray:
+    """Zeros that start a cache line, so that no vector has to be loaded from two."""
+    size = math.prod(shape)
+    memory = np.zeros(size + CACHE_LINE, dtype)
+    start = -memory.ctypes.data % CACHE_LINE // memory.itemsize
+    return memory[start : start + size].reshape(shape)
 
 
 class _LanesType(types.Type):

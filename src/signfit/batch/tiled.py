@@ -4,21 +4,11 @@ Such a product spends as long on reading the matrix as on arithmetic, and BLAS d
 tile arrives while the present one is used, and a symmetric matrix is read only on and below its diagonal.
 """
 
-import math
-
 import numpy as np
 
 from signfit.batch.registers import MOST_ROWS, TILE, add_product, transpose
 from signfit.jit import kernel
-
-_CACHE_LINE = 64
-
-
-def aligned_zeros(shape: tuple[int, ...], dtype: np.typing.DTypeLike) -> np.ndarray:
-    size = math.prod(shape)
-    memory = np.zeros(size + _CACHE_LINE, dtype)
-    start = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
-    return memory[start : start + size].reshape(shape)
+from signfit.lanes import CACHE_LINE, aligned_zeros
 
 
 class TiledMatrix:
@@ -37,7 +27,7 @@ class TiledMatrix:
         inner, outer = (1, 0) if transposed else (0, 1)
         # One more cache line keeps the rows from competing for the same places in the cache.
         padded, totals = (
-            aligned_zeros((len(rows), self._counts[axis] * TILE + _CACHE_LINE // self.dtype.itemsize), self.dtype)
+            aligned_zeros((len(rows), self._counts[axis] * TILE + CACHE_LINE // self.dtype.itemsize), self.dtype)
             for axis in (inner, outer)
         )
         padded[:, : self.shape[inner]] = rows

@@ -12,8 +12,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from signfit.batch.tiled import aligned_zeros
 from signfit.jit import kernel
+from signfit.lanes import aligned_zeros
 
 LANES = 64
 TOO_HIGH = -1

@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from signfit.jit import kernel
-from signfit.lanes import WIDTH, load, multiply_add, spread, store
+from signfit.lanes import WIDTH, aligned_zeros, load, multiply_add, spread, store
 from signfit.linear.rows import Rows
 from signfit.linear.solvers.papers.hinge_subgradient import HingeSubgradient, Proposals
 
 # A pass for all lanes costs about as much as this many plain ones.
 _FEWEST_TOGETHER = 2
-_CACHE_LINE = 64
 
 
 def follow_together(pulls: Sequence[HingeSubgradient], methods: Sequence[Proposals]) -> Iterator[list[np.ndarray]]:
@@ -28,7 +27,7 @@ class _Group:
 
     def __init__(self, pulls: Sequence[HingeSubgradient]) -> None:
         self.pulls, self.first = pulls, pulls[0].problem
-        self.coefs, self.changes = _lanes(self.first.d), _lanes(self.first.d)
+        self.coefs, self.changes = aligned_zeros((2, self.first.d, WIDTH))
         self.vertices = np.array([pull.problem.y * pull.problem.cost for pull in pulls])
         self.duals = np.array([pull.dual for pull in pulls])
         self.scores = np.empty(self.duals.shape)
@@ -44,13 +43,6 @@ class _Group:
         for lane, (pull, coef) in enumerate(zip(self.pulls, coefs, strict=True)):
             pull.offer(coef, self.scores[lane])
             pull.dual, pull.combined = self.duals[lane], pull.combined + self.changes[:, lane]
-
-
-def _lanes(count: int) -> np.ndarray:
-    """Zeros of shape (count, WIDTH), with each row in one cache line."""
-    buffer = np.zeros((count + 1) * WIDTH)
-    start = -buffer.ctypes.data % _CACHE_LINE // buffer.itemsize
-    return buffer[start : start + count * WIDTH].reshape(count, WIDTH)
 
 
 @kernel

@@ -10,6 +10,7 @@ import numpy as np
 
 from signfit.linear.losses import MulticlassLoss
 from signfit.linear.problem import Problem
+from signfit.linear.rows import fill_weighted_norms
 from signfit.linear.solvers.auto.incumbent import Incumbent
 from signfit.linear.solvers.auto.multiclass import sweeps
 from signfit.linear.solvers.auto.multiclass.budget import Budget
@@ -63,7 +64,7 @@ class _Ascent:
         problem, stiffness = self.problem, self.examples.stiffness
         np.divide(1.0, ridge, out=self.weights.inverse_ridge)
         sweeps.map_weights(self.weights)
-        sweeps.fill_weighted_norms(problem.rows, self.weights.inverse_ridge.max(axis=0), stiffness)
+        fill_weighted_norms(problem.rows, self.weights.inverse_ridge.max(axis=0), stiffness)
         if problem.fit_intercept:
             self.intercepts = self.intercepts._replace(penalty=INTERCEPT_PENALTY * float(stiffness.mean()) or 1.0)
         np.maximum(stiffness / RELAXATION + self.intercepts.penalty, 1e-6 / problem.cost, out=stiffness)

@@ -190,13 +190,3 @@ def map_weights(weights: Weights) -> None:
     for k in range(weights.coef.shape[0]):
         for j in range(weights.coef.shape[1]):
             _follow(weights, np.uint64(k), np.uint64(j), 0.0)
-
-
-@kernel(**HOT)
-def fill_weighted_norms(rows: Rows, factors: np.ndarray, out: np.ndarray) -> None:
-    """outᵢ = Σⱼ factorsⱼ xᵢⱼ²."""
-    for i in range(out.size):
-        start, total = rows.starts[i], 0.0
-        for p in range(start, rows.starts[i + 1]):
-            total += factors[p - start if rows.is_dense else rows.columns[p]] * rows.values[p] * rows.values[p]
-        out[i] = total
