@@ -117,3 +117,9 @@ def test_the_page_of_the_leak_alone_gives_no_gain(scores, tmp_path):
 def test_refusals(data, changes):
     with pytest.raises(InputError, match=r"datasets\.toy: the study pairwise_sensitivity needs"):
         protocol.run(replace(data, **changes), parameters(), range(1))
+
+
+def test_the_flat_objectives_get_the_smaller_gap(data):
+    params = parameters(variants=["log_unit", "log"], tol=0.05, flat_tol=1e-7)
+    gaps = protocol.run(data, params, range(1))["scores"].groupby(["variant", "lambda_times_n"])["duality_gap"].max()
+    assert gaps.index[gaps <= 1e-7].tolist() == [("log_unit", 10)]

@@ -43,6 +43,10 @@ class PairwiseSensitivityParameters(Parameters):
     """The iterations after which `raw_unit_stopped` stops Frank-Wolfe."""
     tol: float = Field(default=1e-3, ge=1e-9, le=0.1)
     """The relative duality gap of every other fit."""
+    flat_tol: float = Field(default=1e-5, ge=1e-9, le=0.1)
+    """The smaller gap of `log_unit` and `log_unit_centred` from λn = 1 on. Their objective is so flat there that `tol`
+    would leave the ROC score open by up to 0.05.
+    """
 
     def plan_jobs(self) -> list[Job[Self]]:
         return [Job(self, repeats) for repeats in batches(self.splits, size=1)]

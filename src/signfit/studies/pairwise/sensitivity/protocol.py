@@ -23,6 +23,8 @@ MAX_ITEMS = 10_000
 # Beside rows of unit length, a constant feature of this size is an intercept with a hundredth of the usual penalty.
 _CONSTANT = 10.0
 _ALL_COLUMNS = ("all_columns", LEAK)
+# Log scores in unit rows are almost alike. From this λn on, their objective barely depends on the ranking.
+_FLAT_VARIANTS, _FLAT_FROM = ("log_unit", "log_unit_centred"), 1.0
 
 
 def run(data: Dataset, params: PairwiseSensitivityParameters, repeats: range) -> Tables:
@@ -59,8 +61,7 @@ def _score(
     for variant in variants:
         known = np.hstack([labels, test_labels]) if variant == LEAK else labels
         signs.append(np.pad(known, [(0, 0), (0, X.shape[1] - known.shape[1])]))
-    problems = X, np.tile(labels, (len(signs), 1)), np.vstack(signs), [1 / value for value in params.lambda_times_n]
-    fits = _stopped_early(*problems, params) if "stopped" in variants[0] else fit_signed_grid(*problems, params.tol)
+    fits = _fit(X, np.tile(labels, (len(signs), 1)), np.vstack(signs), variants[0], params)
     areas = roc_auc(np.tile(test_labels, (len(signs), 1))[:, None], fits.weights @ X_test.T)
     areas, gaps = (values.reshape(len(signs), len(labels), -1) for values in (areas, fits.gaps))
     return [
@@ -84,6 +85,20 @@ def features(learner: Learner, split: Split, variant: str) -> tuple[np.ndarray, 
     if "intercept" in variant:
         X, X_test = (np.pad(rows, [(0, 0), (0, 1)], constant_values=_CONSTANT) for rows in (X, X_test))
     return X, X_test
+
+
+def _fit(
+    X: np.ndarray, labels: np.ndarray, signs: np.ndarray, variant: Variant, params: PairwiseSensitivityParameters
+) -> GridFits:
+    Cs = [1 / value for value in params.lambda_times_n]
+    if "stopped" in variant:
+        return _stopped_early(X, labels, signs, Cs, params)
+    fits = fit_signed_grid(X, labels, signs, Cs, params.tol)
+    for step, value in enumerate(params.lambda_times_n):
+        if variant in _FLAT_VARIANTS and value >= _FLAT_FROM and params.flat_tol < params.tol:
+            closer = fit_signed_grid(X, labels, signs, [Cs[step]], params.flat_tol)
+            fits.weights[:, step], fits.gaps[:, step] = closer.weights[:, 0], closer.gaps[:, 0]
+    return fits
 
 
 def _stopped_early(
