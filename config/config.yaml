@@ -530,6 +530,7 @@ experiments:
     dataset: [abalone, space_ga, heart, arcene]
     scaling: none
     blocks: changed
+    whole_kernel: true  # No shortcut that libsvm lacks. Table 3 has that as a sensitivity analysis, since it is slow there.
     libsvm_cache_mb: 40
     per_dataset:
       abalone: {gamma: 1, C: 5000, epsilon: 0.003, libsvm_C: 110, libsvm_epsilon: 1.8, folds: 20}
