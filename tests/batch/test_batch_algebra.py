@@ -44,8 +44,8 @@ def gram_of(rank):
 
 def test_each_row_is_solved_at_a_shift_near_its_own():
     gram, wanted = gram_of(80), np.array([1.0, 2.0, 100.0, 150.0, 1e4])
-    inverses = ShiftedInverses(gram.astype, np.float32, slack=3)
-    shifts = inverses.nearest(wanted)
+    inverses = ShiftedInverses(gram.astype, np.float32)
+    shifts = inverses.nearest(wanted, slack=3)
     assert len(set(shifts)) == 3
     assert np.abs(np.log(shifts / wanted)).max() <= np.log(3)
     rows = np.random.default_rng(2).normal(size=(5, 80))
@@ -55,12 +55,18 @@ def test_each_row_is_solved_at_a_shift_near_its_own():
 
 def test_a_shift_that_single_precision_would_lose_is_solved_in_double():
     gram, row = gram_of(5), np.ones((1, 80))
-    inverses = ShiftedInverses(gram.astype, np.float32, slack=3)
-    solved = inverses.times(row, inverses.nearest(np.array([1e-6])))
+    inverses = ShiftedInverses(gram.astype, np.float32)
+    solved = inverses.times(row, inverses.nearest(np.array([1e-6]), slack=3))
     np.testing.assert_allclose(solved @ gram + 1e-6 * solved, row, atol=1e-5)
 
 
 def test_inverses_that_nobody_uses_make_room():
-    inverses = ShiftedInverses(gram_of(80).astype, np.float64, slack=2)
+    inverses = ShiftedInverses(gram_of(80).astype, np.float64)
     for shift in 10.0 ** np.arange(10):
-        assert inverses.nearest(np.array([shift])) == shift
+        assert inverses.nearest(np.array([shift]), slack=2) == shift
+
+
+def test_only_the_row_with_less_slack_gets_a_new_inverse():
+    inverses = ShiftedInverses(gram_of(80).astype, np.float64)
+    inverses.nearest(np.array([1.0]), slack=1)
+    assert inverses.nearest(np.array([10.0, 10.0]), slack=np.array([30, 3])).tolist() == [1, 10]

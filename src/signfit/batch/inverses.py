@@ -17,22 +17,22 @@ _MOST_HELD = 6
 
 
 class ShiftedInverses:
-    def __init__(self, gram: Callable[[type], np.ndarray], dtype: type, slack: float) -> None:
-        """`gram` computes G in a given precision. A shift serves those within a factor of `slack`."""
-        self._gram, self._dtype, self._slack = cache(gram), dtype, slack
+    def __init__(self, gram: Callable[[type], np.ndarray], dtype: type) -> None:
+        """`gram` computes G in a given precision."""
+        self._gram, self._dtype = cache(gram), dtype
         self._size = float(np.trace(self._gram(dtype), dtype=np.float64))
         self._held: dict[float, TiledMatrix] = {}
 
-    def nearest(self, wanted: np.ndarray) -> np.ndarray:
-        """For each wanted shift, one near it that `times` takes until the next call."""
+    def nearest(self, wanted: np.ndarray, slack: np.ndarray | float) -> np.ndarray:
+        """For each wanted shift, one within a factor of its `slack`, which `times` takes until the next call."""
         wanted = np.maximum(wanted, self._least_shift(np.float64))
-        shifts, distances = self._choose(wanted)
-        if len(self._held) == _MOST_HELD and distances.max() > self._slack:
+        shifts, unserved = self._choose(wanted, slack)
+        if len(self._held) == _MOST_HELD and unserved.any():
             self._held = {shift: inverse for shift, inverse in self._held.items() if shift in shifts}
-        while (unserved := distances > self._slack).any() and len(self._held) < _MOST_HELD:
+        while unserved.any() and len(self._held) < _MOST_HELD:
             shift = float(np.quantile(wanted[unserved], 0.5, method="nearest"))
             self._held[shift] = self._invert(shift)
-            shifts, distances = self._choose(wanted)
+            shifts, unserved = self._choose(wanted, slack)
         return shifts
 
     def times(self, rows: np.ndarray, shifts: np.ndarray) -> np.ndarray:
@@ -45,11 +45,11 @@ class ShiftedInverses:
                 products[own] = inverse.times(rows[own])
         return products
 
-    def _choose(self, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        held = np.array([*self._held] or [np.inf])
-        factors = np.maximum(wanted[:, None] / held, held / wanted[:, None])
+    def _choose(self, wanted: np.ndarray, slack: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
+        held = np.array([*self._held] or [np.inf])[:, None]
+        factors = np.maximum(wanted / held, held / wanted)
         # The oldest that serves, so that the problems gather on few inverses.
-        return held[np.maximum(factors, self._slack).argmin(axis=1)], factors.min(axis=1)
+        return held[np.maximum(factors, slack).argmin(axis=0), 0], factors.min(axis=0) > slack
 
     def _least_shift(self, dtype: type) -> float:
         return _SAFETY * float(np.finfo(dtype).eps) * self._size

@@ -58,11 +58,11 @@ class Batch:
         """The least and the most that labels × multipliers can be."""
         return -self.cost * self.opposed, self.cost * ~self.opposed
 
-    def set_penalty(self, wanted: np.ndarray, inverses: ShiftedInverses) -> None:
+    def set_penalty(self, wanted: np.ndarray, inverses: ShiftedInverses, slack: np.ndarray | float) -> None:
         """Change ρ and τ, and keep the scores, weights and multipliers."""
         has_signs = self.signs.any(axis=1, keepdims=True)
         self.wanted_penalty = wanted
-        self.shift = inverses.nearest(((1 + SIGN_PENALTY * has_signs) / wanted)[:, 0])
+        self.shift = inverses.nearest(((1 + SIGN_PENALTY * has_signs) / wanted)[:, 0], slack)
         sign_penalty = has_signs * np.clip(wanted * self.shift[:, None] - 1, LEAST_SIGN_PENALTY, SIGN_PENALTY)
         penalty = (1 + sign_penalty) / self.shift[:, None]
         low, high = self.dual_bounds()

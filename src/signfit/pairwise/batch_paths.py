@@ -21,6 +21,8 @@ MIN_LOG_CHANGE, MAX_CHANGE = 0.3, 10
 """ρ ignores a change whose logarithm is smaller than the first, and moves by at most the second factor."""
 SHIFT_SLACK = 30.0
 """A problem makes do with an inverse whose shift is within this factor of the one that it wants."""
+PATIENT_ROUNDS, NARROW_SLACK = 12, 6.0
+"""After that many rounds at one C, a closer inverse is worth its cost."""
 FIRST_SHIFT = 0.6
 """As a share of the typical squared length of a row. It suits each C that leaves the multipliers free."""
 SINGLE_PRECISION_TOL = 5e-4
@@ -39,7 +41,7 @@ def solve_paths(X: np.ndarray, labels: np.ndarray, signs: np.ndarray, Cs: np.nda
     paths = Paths(*(np.zeros((len(labels), len(Cs), size)) for size in X.shape[::-1]))
     dtype = np.float32 if tol >= SINGLE_PRECISION_TOL else np.float64
     matrix, open_problems = Deflated(X, dtype), np.arange(len(labels))
-    inverses = ShiftedInverses(matrix.rest_gram, dtype, SHIFT_SLACK)
+    inverses = ShiftedInverses(matrix.rest_gram, dtype)
     batch = _first_batch(matrix, inverses, labels, signs, _opposed_twins(X, labels), Cs)
     lookalikes = Lookalikes(X, matrix)
     # At large C, a margin that is 1 only by rounding would fail the certificate.
@@ -55,7 +57,8 @@ def solve_paths(X: np.ndarray, labels: np.ndarray, signs: np.ndarray, Cs: np.nda
         # Without the constant part of the opposed rows.
         bounds = np.sum(batch.labels * dual, axis=1) - 0.5 * np.sum(dual_coef**2, axis=1)
         lookalikes.solve(batch, np.flatnonzero(rounds[open_problems] > 1), dual, dual_coef)
-        batch.set_penalty(_tuned_penalty(batch, dual, rounds[open_problems]), inverses)
+        slack = np.where(rounds[open_problems] < PATIENT_ROUNDS, SHIFT_SLACK, NARROW_SLACK)
+        batch.set_penalty(_tuned_penalty(batch, dual, rounds[open_problems]), inverses, slack)
         for row, problem in enumerate(open_problems):
             # Once no multiplier is at its bound, the same point passes for every larger C.
             while positions[problem] < len(Cs):
@@ -87,7 +90,7 @@ def _first_batch(
     zeros = [np.zeros(shape, dtype) for shape in (labels.shape, signs.shape, signs.shape, labels.shape)]
     batch = Batch(labels.astype(dtype), signs.astype(dtype), opposed, Cs[0] * ones, ones, ones, ones, ones, *zeros)
     shift = max(1 / Cs[-1], FIRST_SHIFT * X.typical_square)
-    batch.set_penalty((ones + SIGN_PENALTY * signs.any(axis=1, keepdims=True)) / shift, inverses)
+    batch.set_penalty((ones + SIGN_PENALTY * signs.any(axis=1, keepdims=True)) / shift, inverses, SHIFT_SLACK)
     batch.score_state[:] = 0
     return batch
 

@@ -120,13 +120,13 @@ class _Gram:
         self._lookalikes = np.sort(np.argsort(likeness.max(axis=1), kind="stable")[-_LOOKALIKES:])
         self._lookalike_rows = matrix[self._lookalikes]
         self._lookalike_block = np.ascontiguousarray(self._lookalike_rows[:, self._lookalikes])
-        self._inverses = ShiftedInverses(matrix.astype, np.float32, slack=1.0)
+        self._inverses = ShiftedInverses(matrix.astype, np.float32)
 
     def take_steps(
         self, alpha: np.ndarray, multiplier: np.ndarray, gradient: np.ndarray, epsilon: np.ndarray, penalty: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Only the change from `alpha` is computed in single precision, so its rounding errors shrink with it."""
-        shifts, moved, multiplier = self._inverses.nearest(penalty[:, 0]), alpha.copy(), multiplier.copy()
+        shifts, moved, multiplier = self._inverses.nearest(penalty[:, 0], slack=1.0), alpha.copy(), multiplier.copy()
         pull = (-multiplier - gradient).astype(np.float32)
         for _ in range(_STEPS_A_ROUND):
             change = self._inverses.times(pull, shifts)
