@@ -100,3 +100,10 @@ def test_a_rectangular_matrix_with_some_free_signs(admm_alone, shape, Cs):
         best = cp.Problem(cp.Minimize(value), [cp.multiply(signs[row], w) >= 0]).solve(cp.CLARABEL)
         assert gap <= 1e-3
         assert -1e-6 <= 1 - best / objective(X, labels[row], Cs[step], fits.weights[row, step]) <= gap + 1e-7
+
+
+@pytest.mark.parametrize("scale", [1e-25, 1e12, 1e20])
+def test_scores_at_the_ends_of_single_precision_are_certified(scale):
+    random = np.random.default_rng(0)
+    half, labels = random.random((70, 70)), random.choice([-1, 1], (2, 70))
+    assert fit_grid(scale * (half + half.T + 5 * np.eye(70)), labels, [False, True], [0.01, 1e4]).gaps.max() <= 1e-3

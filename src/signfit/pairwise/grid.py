@@ -14,6 +14,8 @@ from signfit.pairwise.batch_paths import solve_paths
 
 MIN_BATCH_ITEMS = 50
 """With fewer items, the general solver takes each fit alone."""
+# Of the whole matrix. Beyond it, the batch's products could overflow in single precision.
+_LARGEST_SQUARE = 1e30
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def fit_signed_grid(X: np.ndarray, labels: np.ndarray, signs: np.ndarray, Cs: Se
     template = make_problem(np.asarray(X, dtype=np.float64), labels[0], fit_intercept=False)
     ascending, position = np.unique(np.asarray(Cs, dtype=np.float64), return_inverse=True)
     shape = len(labels), len(ascending)
-    if min(template.n, template.d) >= MIN_BATCH_ITEMS and template.squared_norms.any():
+    if min(template.n, template.d) >= MIN_BATCH_ITEMS and 0 < template.squared_norms.sum() < _LARGEST_SQUARE:
         weights, duals = solve_paths(template.X, labels, signs, ascending, tol)
     else:
         weights, duals = np.zeros((*shape, template.d)), np.zeros((*shape, template.n))
