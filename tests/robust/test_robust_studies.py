@@ -232,10 +232,12 @@ def test_each_reading_is_tuned_as_if_it_were_alone():
 
 @pytest.mark.parametrize(("starts", "solvers", "restarted"), [(4, ["fss"], 3), (1, ["fss"], 0), (4, [], 0)])
 def test_chance_starts_repeats_the_chosen_fit_where_the_solvers_run(starts, solvers, restarted, monkeypatch):
+    params = params_of("robust_methods", C=[1, 10], epsilon=[0.1, 0.4], chance_starts=starts, tol=0.01)
+    # The first call in a process also warms the solvers up, which must not be counted.
+    next(nested_scores(*few_items(), params, solvers))
     points, solve = [], chance.solve_chance
     # The grid has a solver of its own, so only the restarts come through here.
     monkeypatch.setattr(chance, "solve_chance", lambda *given: points.append(given[1].copy()) or solve(*given))
-    params = params_of("robust_methods", C=[1, 10], epsilon=[0.1, 0.4], chance_starts=starts, tol=0.01)
     scores = pd.DataFrame(nested_scores(*few_items(), params, solvers)).query("tuned_for == 'robust_error'")
     once, again = (scores[scores["method"] == name][["C", "epsilon"]] for name in ("chance", "chance_restarted"))
     assert again.to_numpy().tolist() == once.to_numpy().tolist()[:restarted]
